@@ -1,0 +1,1 @@
+"""Source text to a SPIR-V graph: preprocess, parse, check, lower."""

@@ -1,0 +1,1 @@
+"""Graph to graph: legalise, optimise, rewrite for a target."""

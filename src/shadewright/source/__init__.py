@@ -1,0 +1,1 @@
+"""Files, tokens, diagnostics and how they are shown."""

@@ -1,0 +1,1 @@
+"""The SPIR-V graph, its grammar, and its binary and text forms."""

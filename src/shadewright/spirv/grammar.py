@@ -1,0 +1,98 @@
+"""The Khronos grammar as objects. Rows are parsed on first use, so importing this costs little."""
+
+from __future__ import annotations
+
+from shadewright._shim import Final, final
+from shadewright.spirv.tables import core
+
+NOT_IN_CORE: Final = 0xFFFFFFFF
+
+
+@final
+class Operand:
+    def __init__(self, kind: str, quantifier: str, name: str) -> None:
+        self.kind = kind  # "IdRef", "LiteralString", "StorageClass", ...
+        self.quantifier = quantifier  # "", "?" or "*"
+        self.name = name  # in snake case
+
+
+@final
+class Entry:
+    """An instruction with its operands, or an enumerant with its parameters."""
+
+    def __init__(self, value: int, row: str) -> None:
+        names, operands, capabilities, extensions, version, category = row.split("|")
+        self.value = value
+        self.names = names.split()  # the name, then its aliases
+        self.name = self.names[0]
+        self.operands = [_operand(text) for text in operands.split()]
+        self.capabilities = capabilities.split()  # any one of these enables it
+        self.extensions = extensions.split()
+        self.version = int(version[0]) << 16 | int(version[2]) << 8 if version else NOT_IN_CORE
+        self.category = category
+
+
+def _operand(text: str) -> Operand:
+    kind, quantifier, name = text.split(":")
+    return Operand(kind, quantifier, name)
+
+
+@final
+class Table:
+    """An instruction set, or the enumerants of one operand kind."""
+
+    def __init__(self, rows: dict[int, str], is_mask: bool = False) -> None:
+        self.rows = rows
+        self.is_mask = is_mask
+        self._entries: dict[int, Entry] = {}
+        self._values: dict[str, int] = {}
+
+    def get(self, value: int) -> Entry | None:
+        entry = self._entries.get(value)
+        if entry is None and value in self.rows:
+            entry = self._entries[value] = Entry(value, self.rows[value])
+        return entry
+
+    def named(self, name: str) -> Entry | None:
+        if not self._values:
+            self._values = {word: value for value, row in self.rows.items() for word in row[: row.find("|")].split()}
+        return self.get(self._values.get(name, -1))
+
+    def entries_in(self, word: int) -> list[Entry | None]:
+        """What an operand word selects: one enumerant, or a mask's from the lowest bit up. None is unknown."""
+        if not self.is_mask:
+            return [self.get(word)]
+        return [self.get(1 << bit) for bit in range(word.bit_length()) if word >> bit & 1]
+
+
+@final
+class InstructionSet:
+    def __init__(self, rows: dict[int, str], kinds: dict[str, tuple[str, dict[int, str]]]) -> None:
+        self.instructions = Table(rows)
+        self.kinds = {name: Table(kind[1], kind[0] == "BitEnum") for name, kind in kinds.items()}
+
+
+CORE: Final = InstructionSet(core.INSTRUCTIONS, core.KINDS)
+_EXTENDED: Final[dict[str, InstructionSet]] = {}
+
+
+def extended_set(name: str) -> InstructionSet | None:
+    """The set that OpExtInstImport names. Some names end in a revision number, which is passed over."""
+    from shadewright.spirv.tables.extended import SETS
+
+    if name not in SETS and name.startswith("NonSemantic."):
+        name = name.rpartition(".")[0]
+    if name not in _EXTENDED and name in SETS:
+        rows, kinds = SETS[name]
+        _EXTENDED[name] = InstructionSet(rows, core.KINDS | kinds)
+    return _EXTENDED.get(name)
+
+
+def op_name(op: int) -> str:
+    entry = CORE.instructions.get(op)
+    return entry.name if entry is not None else f"opcode {op}"
+
+
+def enumerant_name(kind: str, value: int) -> str:
+    entry = CORE.kinds[kind].get(value)
+    return entry.name if entry is not None else f"{kind} {value}"

@@ -1,0 +1,178 @@
+"""The graph: one class for every instruction, and the module that holds them.
+
+Invariants:
+- Id operands are references (`args`), literals are words (`words`), each in the grammar's order.
+- A function holds its `params` and, in `body`, its labels. A label holds its block's instructions in `body`,
+  ending with the terminator. OpFunctionEnd is implied.
+- Names and decorations are `notes` on their target.
+- A list that starts out as `EMPTY` is shared: replace it, never append to it.
+- `id` is 0 until the module is first written. Numbers that were read are kept.
+"""
+
+from __future__ import annotations
+
+from shadewright._shim import EMPTY, Final, final
+from shadewright.source.diagnostics import Diagnostic
+from shadewright.source.token import Token
+from shadewright.spirv.spec import Op
+from shadewright.spirv.words import words_string
+
+WHOLE: Final = -1  # Note.member of a note on the node itself
+NAME: Final = -1  # Note.kind of a name
+NEW: Final = -1  # Note.position of a note that was not read from a binary
+IMPLIED: Final = -2  # Note.position of a note that another instruction, such as OpGroupDecorate, writes
+
+
+@final
+class Note:
+    """A name or a decoration."""
+
+    def __init__(self, op: int, member: int, kind: int, words: list[int], text: str) -> None:
+        self.op = op  # OpName, OpDecorate, OpMemberDecorateString, ...
+        self.member = member
+        self.kind = kind  # a Decoration, or NAME
+        self.words = words
+        self.args: list[Inst] = EMPTY
+        self.text = text  # of a name
+        self.position = NEW
+
+
+@final
+class Inst:
+    def __init__(self, op: int, type: Inst | None, args: list[Inst], words: list[int]) -> None:
+        self.op = op
+        self.type = type
+        self.args = args
+        self.words = words
+        self.id = 0
+        self.notes: list[Note] = EMPTY
+        self.params: list[Inst] = EMPTY
+        self.body: list[Inst] = EMPTY
+        self.origin: Token | None = None  # the source that it was compiled from
+        self.mark = 0  # scratch for whichever pass is running
+
+    @property
+    def result_type(self) -> Inst:
+        """`type`, for a node that is known to have one."""
+        if self.type is None:
+            raise ValueError(f"{self!r} has no result type")
+        return self.type
+
+    @property
+    def name(self) -> str:
+        return self.member_name(WHOLE)
+
+    @name.setter
+    def name(self, text: str) -> None:
+        self.set_member_name(WHOLE, text)
+
+    def member_name(self, member: int) -> str:
+        note = self.note(NAME, member)
+        return note.text if note is not None else ""
+
+    def set_member_name(self, member: int, text: str) -> None:
+        note = self.note(NAME, member)
+        if note is None:
+            self.add_name(text, member)
+        else:
+            note.text = text
+
+    def add_name(self, text: str, member: int = WHOLE) -> None:
+        """Names a node or member that has no name yet."""
+        self.add_note(Note(Op.Name if member == WHOLE else Op.MemberName, member, NAME, EMPTY, text))
+
+    def add_note(self, note: Note) -> None:
+        if self.notes:
+            self.notes.append(note)
+        else:
+            self.notes = [note]
+
+    def note(self, kind: int, member: int = WHOLE) -> Note | None:
+        for note in self.notes:
+            if note.kind == kind and note.member == member:
+                return note
+        return None
+
+    def has(self, decoration: int, member: int = WHOLE) -> bool:
+        return self.note(decoration, member) is not None
+
+    def decoration(self, decoration: int, member: int = WHOLE, default: int = -1) -> int:
+        """The first literal of a decoration, such as a Binding's number."""
+        note = self.note(decoration, member)
+        return note.words[0] if note is not None and note.words else default
+
+    def decorate(self, decoration: int, value: int = -1, member: int = WHOLE) -> None:
+        """Adds a decoration that takes one literal, or none."""
+        op = Op.Decorate if member == WHOLE else Op.MemberDecorate
+        self.add_note(Note(op, member, decoration, [value] if value >= 0 else EMPTY, ""))
+
+    def undecorate(self, decoration: int, member: int = WHOLE) -> None:
+        self.notes = [note for note in self.notes if note.kind != decoration or note.member != member]
+
+    def string(self, start: int = 0) -> str:
+        """The literal string that starts at `words[start]`."""
+        return words_string(self.words, start)
+
+    def __repr__(self) -> str:
+        from shadewright.spirv.grammar import op_name
+
+        label = self.name or self.id
+        return f"<{op_name(self.op)} %{label}>" if label else f"<{op_name(self.op)}>"
+
+
+@final
+class Module:
+    """The sections of a SPIR-V module, in the order in which they are written."""
+
+    def __init__(self, version: int = 0x10000) -> None:
+        self.version = version
+        self.generator = 0
+        self.bound = 1
+        self.schema = 0
+        self.capabilities: list[Inst] = []
+        self.extensions: list[Inst] = []
+        self.imports: list[Inst] = []
+        self.memory_model: list[Inst] = []
+        self.entry_points: list[Inst] = []
+        self.modes: list[Inst] = []
+        self.sources: list[Inst] = []  # OpString, OpSource and their kin
+        self.annotations: list[Inst] = []  # OpModuleProcessed and decoration groups, written among the notes
+        self.globals: list[Inst] = []  # types, constants and variables, each after its operands
+        self.functions: list[Inst] = []
+        self.trailer: list[Inst] = []  # whatever follows the last function
+        # These three make a module that was read come back word for word.
+        self.positions: dict[Inst, int] = {}  # where each of `annotations` stood among the notes
+        self.preludes: dict[Inst, list[Inst]] = {}  # what stood before a function, parameter or label, such as OpLine
+        self.opaque = False  # it has instructions that the grammar lacks, whose words may hold ids
+        self.warnings: list[Diagnostic] = []  # from the compilation that made it
+
+    @staticmethod
+    def from_bytes(data: bytes) -> Module:
+        from shadewright.spirv.reader import read
+
+        return read(data)
+
+    def to_bytes(self) -> bytes:
+        from shadewright.spirv.writer import write
+
+        return write(self)
+
+    def clone(self) -> Module:
+        from shadewright.spirv.clone import clone_module
+
+        return clone_module(self)
+
+    def preamble(self) -> list[list[Inst]]:
+        """The sections that come before names and decorations."""
+        return [
+            self.capabilities,
+            self.extensions,
+            self.imports,
+            self.memory_model,
+            self.entry_points,
+            self.modes,
+            self.sources,
+        ]
+
+    def sections(self) -> list[list[Inst]]:
+        return self.preamble() + [self.annotations, self.globals, self.functions, self.trailer]

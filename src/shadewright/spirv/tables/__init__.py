@@ -1,0 +1,1 @@
+"""Tables that scripts/generate_spirv.py writes from the Khronos grammar."""

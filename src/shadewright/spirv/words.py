@@ -1,0 +1,64 @@
+"""Strings and numbers as 32-bit literal words."""
+
+from __future__ import annotations
+
+import math
+import struct
+
+from shadewright._shim import Final
+
+_FLOAT_FORMATS: Final = {16: ("<e", "<H"), 32: ("<f", "<I"), 64: ("<d", "<Q")}
+
+
+def string_bytes(text: str) -> bytes:
+    """UTF-8, ended by a zero and padded to whole words."""
+    data = text.encode("utf-8", "surrogateescape")
+    return data + b"\0\0\0\0"[len(data) & 3 :]
+
+
+def string_words(text: str) -> list[int]:
+    data = string_bytes(text)
+    return list(struct.unpack(f"<{len(data) >> 2}I", data))
+
+
+def words_string(words: list[int], start: int = 0) -> str:
+    data = struct.pack(f"<{len(words) - start}I", *words[start:])
+    return data.partition(b"\0")[0].decode("utf-8", "surrogateescape")
+
+
+def string_length(words: list[int], start: int) -> int:
+    """How many words the string at `start` takes; one more than there are if it has no end."""
+    end = start
+    while end < len(words) and words[end] >> 24:
+        end += 1
+    return end - start + 1
+
+
+def float_bits(value: float, width: int) -> int:
+    """The nearest IEEE 754 number of that width."""
+    as_float, as_integer = _FLOAT_FORMATS[width]
+    try:
+        data = struct.pack(as_float, value)
+    except OverflowError:
+        data = struct.pack(as_float, math.copysign(math.inf, value))
+    bits: int = struct.unpack(as_integer, data)[0]
+    return bits
+
+
+def bits_float(bits: int, width: int) -> float:
+    as_float, as_integer = _FLOAT_FORMATS[width]
+    value: float = struct.unpack(as_float, struct.pack(as_integer, bits))[0]
+    return value
+
+
+def number_words(bits: int, width: int) -> list[int]:
+    """A literal of that width. A negative number is sign-extended, as SPIR-V asks of narrow signed types."""
+    if width <= 32:
+        return [bits & 0xFFFFFFFF]
+    return [bits >> shift & 0xFFFFFFFF for shift in range(0, width, 32)]
+
+
+def words_integer(words: list[int], width: int, signed: bool) -> int:
+    bits = words[0] if len(words) == 1 else sum([word << 32 * index for index, word in enumerate(words)])
+    bits &= (1 << width) - 1
+    return bits - (1 << width) if signed and bits >> (width - 1) else bits

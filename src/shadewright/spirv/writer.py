@@ -1,0 +1,139 @@
+"""The graph to SPIR-V binary, little-endian."""
+
+from __future__ import annotations
+
+from librt.strings import BytesWriter, write_u32_le
+
+from shadewright._shim import Final, final
+from shadewright.source.diagnostics import failure
+from shadewright.spirv.forms import ANY, form_of, is_extended
+from shadewright.spirv.graph import IMPLIED, NAME, NEW, WHOLE, Inst, Module, Note
+from shadewright.spirv.spec import Op
+from shadewright.spirv.words import string_bytes
+
+MAGIC: Final = 0x07230203
+
+
+def write(module: Module) -> bytes:
+    return _Writer(module).write()
+
+
+@final
+class _Writer:
+    """One walk writes the instructions, numbers new nodes and sets their notes aside."""
+
+    def __init__(self, module: Module) -> None:
+        self.module = module
+        self.names = BytesWriter()
+        self.decorations = BytesWriter()
+        self.placed: list[tuple[int, bytes]] = []  # notes that were read, by their position
+
+    def write(self) -> bytes:
+        module = self.module
+        preamble = BytesWriter()
+        for section in module.preamble():
+            self.instructions(preamble, section)
+        for inst in module.annotations:
+            alone = BytesWriter()
+            self.instruction(alone, inst)
+            self.placed.append((module.positions.get(inst, 0), alone.getvalue()))
+        code = BytesWriter()
+        self.instructions(code, module.globals)
+        for function in module.functions:
+            self.function(code, function)
+        self.instructions(code, module.trailer)
+        header = BytesWriter()
+        for word in (MAGIC, module.version, module.generator, module.bound, module.schema):
+            write_u32_le(header, word)
+        self.placed.sort()
+        parts = [header.getvalue(), preamble.getvalue(), self.names.getvalue()]
+        parts += [data for _, data in self.placed]
+        return b"".join(parts + [self.decorations.getvalue(), code.getvalue()])
+
+    def function(self, out: BytesWriter, function: Inst) -> None:
+        preludes = self.module.preludes
+        for inst in [function] + function.params + function.body:
+            if preludes and inst in preludes:
+                self.instructions(out, preludes[inst])
+            self.instruction(out, inst)
+            if inst is not function:
+                self.instructions(out, inst.body)
+        write_u32_le(out, 1 << 16 | Op.FunctionEnd)
+
+    def instructions(self, out: BytesWriter, insts: list[Inst]) -> None:
+        for inst in insts:
+            self.instruction(out, inst)
+
+    def number(self, inst: Inst) -> int:
+        if inst.id == 0:
+            inst.id = self.module.bound
+            self.module.bound += 1
+        return inst.id
+
+    def instruction(self, out: BytesWriter, inst: Inst) -> None:
+        form = form_of(inst.op)
+        args = inst.args
+        words = inst.words
+        count = len(args) + len(words)
+        _start(out, inst.op, count + (1 if form.typed else 0) + (1 if form.numbered else 0))
+        if form.typed:
+            write_u32_le(out, self.number(inst.result_type))
+        if form.numbered:
+            write_u32_le(out, self.number(inst))
+        if not words:
+            for arg in args:
+                write_u32_le(out, self.number(arg))
+        elif count > form.limit or (len(words) > 1 and is_extended(inst.op)):
+            self.operands_by_grammar(out, inst)
+        else:
+            leading = min(form.ids, len(args))
+            for index in range(leading):
+                write_u32_le(out, self.number(args[index]))
+            for word in words:
+                write_u32_le(out, word)
+            for index in range(leading, len(args)):
+                write_u32_le(out, self.number(args[index]))
+        for note in inst.notes:
+            if note.position == NEW:
+                self.note(self.names if note.kind == NAME else self.decorations, inst, note)
+            elif note.position != IMPLIED:
+                alone = BytesWriter()
+                self.note(alone, inst, note)
+                self.placed.append((note.position, alone.getvalue()))
+
+    def operands_by_grammar(self, out: BytesWriter, inst: Inst) -> None:
+        from shadewright.spirv.operands import describe
+
+        description = describe(inst)
+        if description.problem:
+            raise failure(f"cannot write {inst!r}: {description.problem}", inst.origin)
+        for slot in description.slots:
+            if slot.is_id:
+                write_u32_le(out, self.number(inst.args[slot.index]))
+            else:
+                for index in range(slot.index, slot.index + slot.size):
+                    write_u32_le(out, inst.words[index])
+
+    def note(self, out: BytesWriter, target: Inst, note: Note) -> None:
+        text = string_bytes(note.text) if note.kind == NAME else b""
+        payload = len(text) >> 2 if text else 1 + len(note.words) + len(note.args)
+        _start(out, note.op, payload + (1 if note.member == WHOLE else 2))
+        write_u32_le(out, self.number(target))
+        if note.member != WHOLE:
+            write_u32_le(out, note.member)
+        if text:
+            out.write(text)
+            return
+        write_u32_le(out, note.kind)
+        for word in note.words:
+            write_u32_le(out, word)
+        for arg in note.args:
+            write_u32_le(out, self.number(arg))
+
+
+def _start(out: BytesWriter, op: int, operand_words: int) -> None:
+    if operand_words >= ANY:
+        from shadewright.spirv.grammar import op_name
+
+        raise failure(f"{op_name(op)} would take {operand_words + 1} words; SPIR-V allows {ANY}")
+    write_u32_le(out, (operand_words + 1) << 16 | op)
