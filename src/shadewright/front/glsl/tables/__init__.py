@@ -1,0 +1,1 @@
+"""GLSL as data: its extensions, words, built-in variables and functions."""
