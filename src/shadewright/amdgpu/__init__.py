@@ -1,0 +1,1 @@
+"""AMD machine code and its costs."""
