@@ -32,6 +32,7 @@ SET_NAMES = {
     "tosa.001000.1": "TOSA.001000.1",
 }
 ANY = 0xFFFF
+NOT_IN_CORE = 0xFFFFFFFF
 
 
 def operand_name(operand: dict) -> str:
@@ -101,13 +102,60 @@ def form(entry: dict, kinds: dict) -> tuple[int, int, int, int, int]:
     return typed, numbered, ids, literals, ids + literals
 
 
+def preference(name: str) -> tuple[int, str]:
+    """Among alternatives: core, then KHR, then EXT, then vendors, and last what only a stage brings."""
+    if name in ("Kernel", "Addresses", "MeshShadingEXT", "MeshShadingNV"):
+        return 4, name
+    vendor = re.match(r"SPV_([A-Z]+)_", name) or re.search(r"([A-Z]{2,})$", name)
+    return {"KHR": 1, "EXT": 2}.get(vendor[1], 3) if vendor else 0, name * (not name.startswith("SPV_"))
+
+
+def needs_tables(core: dict) -> dict[str, object]:
+    """What each opcode and enumerant needs beyond a SPIR-V 1.0 shader, and where instructions hold such enumerants."""
+    kinds = {kind["kind"]: kind for kind in core["operand_kinds"]}
+    numbers = {
+        n: e["value"] for e in kinds["Capability"]["enumerants"] for n in [e["enumerant"], *e.get("aliases", [])]
+    }
+
+    def rows(entries: dict[int, dict]) -> dict:
+        found = {}
+        for value, entry in entries.items():
+            names = sorted(set(entry.get("capabilities", [])), key=preference)
+            capabilities = tuple(numbers[name] for name in names) if names not in (["Shader"], ["Matrix"]) else ()
+            minor = entry.get("version", "1.0")
+            version = NOT_IN_CORE if minor == "None" else 0x10000 | int(minor[2]) << 8
+            if capabilities or version != 0x10000:
+                found[value] = capabilities, tuple(sorted(entry.get("extensions", []), key=preference)), version
+        return found
+
+    needs = {"Op": rows({entry["opcode"]: entry for entry in core["instructions"]})}
+    needs |= {name: rows({value_of(e): e for e in kind.get("enumerants", [])}) for name, kind in kinds.items()}
+    needs = {name: table for name, table in needs.items() if table}
+
+    def literal_kinds(operands: list[dict]) -> tuple[str, ...]:
+        names = [operand["kind"] for operand in operands if not operand["kind"].startswith("Id")]
+        while names and names[-1] not in needs:
+            names.pop()
+        uneven = ("LiteralString", "MemoryAccess")  # what follows one of these has no fixed place
+        return ("?",) if set(names[:-1]) & set(uneven) else tuple(name * (name in needs) for name in names)
+
+    literals = {entry["opcode"]: literal_kinds(entry.get("operands", [])) for entry in core["instructions"]}
+    parameters = {e["value"]: literal_kinds(e.get("parameters", [])) for e in kinds["Decoration"]["enumerants"]}
+    return {
+        "NEEDS: dict[str, dict[int, tuple[tuple[int, ...], tuple[str, ...], int]]]": needs,
+        "MASKS: tuple[str, ...]": tuple(name for name in needs if kinds.get(name, {}).get("category") == "BitEnum"),
+        "LITERALS: dict[int, tuple[str, ...]]": {op: names for op, names in literals.items() if names},
+        "PARAMETERS: dict[int, tuple[str, ...]]": {kind: names for kind, names in parameters.items() if names},
+    }
+
+
 def literal(value: object, indent: str = "") -> str:
     """Python source for a table, one row a line."""
     if isinstance(value, dict) and value:
         inner = indent + "    "
         return "{\n" + "".join(f"{inner}{k!r}: {literal(v, inner)},\n" for k, v in value.items()) + indent + "}"
     if isinstance(value, tuple):
-        return "(" + ", ".join(literal(item, indent) for item in value) + ")"
+        return "(" + ", ".join(literal(item, indent) for item in value) + "," * (len(value) == 1) + ")"
     return repr(value)
 
 
@@ -153,6 +201,11 @@ def generate(headers: Path) -> dict[str, str]:
                     i["opcode"]: form(i, kinds) for i in core["instructions"]
                 }
             },
+        ),
+        "tables/needs.py": table_file(
+            "Capabilities (any one), extensions (any one) and the first version that has it, best choice first.\n\n"
+            "LITERALS and PARAMETERS give the kind of each literal word of an opcode and of a decoration.",
+            needs_tables(core),
         ),
         "tables/core.py": table_file(
             "The core instructions and operand kinds, one row each.",

@@ -176,3 +176,16 @@ class Module:
 
     def sections(self) -> list[list[Inst]]:
         return self.preamble() + [self.annotations, self.globals, self.functions, self.trailer]
+
+    def instructions(self) -> list[Inst]:
+        """Every node in order, each function followed by its parameters, labels and instructions."""
+        found: list[Inst] = []
+        for section in self.sections():
+            for inst in section:
+                found.append(inst)
+                if inst.op == Op.Function:
+                    found.extend(inst.params)
+                    for label in inst.body:
+                        found.append(label)
+                        found.extend(label.body)
+        return found
