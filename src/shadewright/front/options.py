@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from shadewright._shim import Final, final
+from shadewright._shim import TYPE_CHECKING, Final, final
 from shadewright.spirv.spec import ExecutionModel
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 STAGES: Final = {
     "vert": ExecutionModel.Vertex,
@@ -37,3 +40,8 @@ class Options:
         self.assign_locations = True  # False makes a missing location an error, as in glslc
         self.assign_bindings = True  # False makes a missing binding an error
         self.gather_uniforms = True  # False makes a loose uniform an error under Vulkan
+        self.loader: Callable[[str], str | None] | None = None  # a path's text, or None if there is no such file
+        self.search_includers = lang == "hlsl"  # #include "x" also looks beside every file that led to it
+        self.version = 0  # of GLSL; if set, it and `profile` win over #version
+        self.profile = ""
+        self.default_version = 100  # for a source with no #version

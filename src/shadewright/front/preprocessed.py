@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from shadewright._shim import final
-from shadewright.source.token import Token
+from shadewright.source.token import SourceFile, Token
 
 
 @final
@@ -17,6 +17,20 @@ class Directive:
 
 
 @final
+class Macro:
+    def __init__(self, name: Token, parameters: list[str] | None, body: list[Token]) -> None:
+        self.name = name
+        self.parameters = parameters  # None for an object-like macro
+        self.body = body
+        self.variadic = False
+        self.slots: list[int] = []  # for each token of the body, the parameter that it names, or -1
+        self.pastes = False  # the body has ##
+        self.inert = False  # object-like, with nothing in the body that could expand
+        self.computed = False  # __LINE__ or __FILE__
+        self.active = False  # being expanded
+
+
+@final
 class Preprocessed:
     def __init__(self) -> None:
         self.tokens: list[Token] = []  # macros expanded; the last is END
@@ -24,3 +38,9 @@ class Preprocessed:
         self.version = 100  # of GLSL
         self.profile = "es"  # "es", "core" or "compatibility"
         self.has_version = False  # the source or an option states it
+        self.version_token: Token | None = None
+        self.files: list[SourceFile] = []  # the main file, then each reading of a header
+        self.missing: list[str] = []  # paths that #include tried in vain: a new file there changes the result
+        self.includes: list[tuple[Token, str]] = []  # each #include's operand and the path that it found
+        self.macros: list[Macro] = []  # every #define, in order
+        self.inactive: list[tuple[SourceFile, int, int]] = []  # the offsets that #if left out

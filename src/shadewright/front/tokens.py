@@ -62,6 +62,12 @@ BAR_ASSIGN: Final = 54
 CARET_ASSIGN: Final = 55
 KIND_COUNT: Final = 56
 
+# The text of each kind from HASH on.
+SPELLING: Final = [""] * HASH + (
+    "# ## ( ) [ ] { } . ... , ; : :: ? ! ~ ++ -- + - * / % << >> & | ^ < > <= >= == != && || ^^ "
+    "= += -= *= /= %= <<= >>= &= |= ^="
+).split()
+
 # How tightly each binary operator binds, in #if and in the languages alike; 0 for any other kind.
 _LOOSEST_FIRST: Final = [
     [BAR_BAR],

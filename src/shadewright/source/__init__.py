@@ -1,1 +1,3 @@
 """Files, tokens, diagnostics and how they are shown."""
+
+from shadewright.source.lines import location as location

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from shadewright._shim import final
+from shadewright._shim import Final, final
+from shadewright.source.lines import location
 from shadewright.source.token import Token
+
+MAX_SHOWN: Final = 50
 
 
 @final
@@ -19,31 +22,54 @@ class Diagnostic:
         self.notes.append(Diagnostic("note", message, token))
         return self
 
+    @property
+    def file(self) -> str:
+        return self._location()[0]
+
+    @property
+    def line(self) -> int:
+        """Counted from 1, or 0 if the fault has no place in a text."""
+        return self._location()[1]
+
+    @property
+    def column(self) -> int:
+        return self._location()[2]
+
+    def _location(self) -> tuple[str, int, int]:
+        return (self.path, 0, 0) if self.token is None else location(self.token)
+
     def __str__(self) -> str:
-        place = (
-            f"{self.token.file.path}:{self.token.file.text.count(chr(10), 0, self.token.offset) + 1}"
-            if self.token
-            else ""
-        )
-        return f"{place}: {self.severity}: {self.message}"
+        from shadewright.source.render import render
+
+        return render(self)
+
+    def __repr__(self) -> str:
+        return f"<{self.severity} at {self.file}:{self.line}:{self.column}: {self.message}>"
 
 
 @final
 class Diagnostics:
-    """Collects what one compilation has to say."""
+    """Collects what one compilation has to say, up to MAX_SHOWN errors and as many warnings."""
 
     def __init__(self) -> None:
         self.items: list[Diagnostic] = []
         self.errors = 0
+        self.warnings = 0
 
     def error(self, token: Token | None, message: str) -> Diagnostic:
         self.errors += 1
-        self.items.append(Diagnostic("error", message, token))
-        return self.items[-1]
+        return self._add(Diagnostic("error", message, token), self.errors)
 
     def warning(self, token: Token | None, message: str) -> Diagnostic:
-        self.items.append(Diagnostic("warning", message, token))
-        return self.items[-1]
+        self.warnings += 1
+        return self._add(Diagnostic("warning", message, token), self.warnings)
+
+    def _add(self, diagnostic: Diagnostic, count: int) -> Diagnostic:
+        if count <= MAX_SHOWN:
+            self.items.append(diagnostic)
+        elif count == MAX_SHOWN + 1:
+            self.items.append(Diagnostic("note", f"only the first {MAX_SHOWN} {diagnostic.severity}s are shown", None))
+        return diagnostic
 
 
 class CompileError(Exception):

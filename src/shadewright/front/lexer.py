@@ -1,0 +1,249 @@
+"""Text to tokens, one stretch between directives at a time, so that what #if leaves out is never cut up.
+
+This is the hottest loop of the compiler, which is why it compares character codes by hand.
+"""
+
+from __future__ import annotations
+
+from shadewright._shim import Final, final
+from shadewright.front.tokens import CHARACTER, HASH, KIND_COUNT, NAME, NUMBER, SPELLING, STRAY, STRING
+from shadewright.source.diagnostics import Diagnostics
+from shadewright.source.token import LINE_START, SPACED, SourceFile, Token
+
+_TAB: Final = 9
+_NEWLINE: Final = 10
+_RETURN: Final = 13
+_SPACE: Final = 32
+_QUOTE: Final = 34
+_HASH: Final = 35
+_APOSTROPHE: Final = 39
+_STAR: Final = 42
+_PLUS: Final = 43
+_MINUS: Final = 45
+_DOT: Final = 46
+_SLASH: Final = 47
+_BACKSLASH: Final = 92
+_LOWER: Final = 32  # or-ed into a letter's code, it gives the small letter's
+_E: Final = 101
+_I: Final = 105
+_P: Final = 112
+_X: Final = 120
+
+
+def _punctuation_steps() -> list[int]:
+    """At `kind * 128 + character`: the kind of the punctuation mark with that character added, or 0."""
+    steps = [0] * (KIND_COUNT * 128)
+    kinds = {SPELLING[kind]: kind for kind in range(HASH, KIND_COUNT)}
+    kinds[""] = 0
+    for text, kind in kinds.items():
+        if text and text != "...":
+            steps[kinds[text[:-1]] * 128 + ord(text[-1])] = kind
+    return steps
+
+
+_STEPS: Final = _punctuation_steps()
+_ELLIPSIS: Final = SPELLING.index("...")
+
+
+def _is_letter(c: int) -> bool:
+    return 97 <= c <= 122 or 65 <= c <= 90 or c == 95
+
+
+def _is_digit(c: int) -> bool:
+    return 48 <= c <= 57
+
+
+def _number_end(code: str, start: int) -> int:
+    """As in C, except that 0xE+1 is a sum."""
+    exponent = _P if ord(code[start + 1]) | _LOWER == _X else _E
+    i = start + 1
+    while True:
+        c = ord(code[i])
+        if not (_is_digit(c) or c == _DOT or _is_letter(c)):
+            if (c != _PLUS and c != _MINUS) or ord(code[i - 1]) | _LOWER != exponent:
+                return i
+        i += 1
+
+
+def _quoted_end(code: str, start: int) -> int:
+    """Just past the closing quote, or -1 if the line has none."""
+    quote = ord(code[start])
+    i = start + 1
+    while True:
+        c = ord(code[i])
+        if c == _NEWLINE:
+            return -1
+        i += 1
+        if c == quote:
+            return i
+        if c == _BACKSLASH and ord(code[i]) != _NEWLINE:
+            i += 1
+
+
+def join_lines(file: SourceFile, in_comments: bool) -> None:
+    """Sets `file.code`: continued lines joined, and a newline at the end, at which every scan stops."""
+    text = file.text
+    file.joints = []
+    file.line_starts = []
+    if "\\" in text:
+        pieces = text.split("\\\n")
+        length = 0
+        for index in range(len(pieces) - 1):
+            piece = pieces[index]
+            # The second byte of a Shift-JIS character can look like a backslash.
+            if (not in_comments or piece[-1:] > "\x7f") and _ends_in_line_comment(piece):
+                pieces[index] = piece + "\\\n"
+                length += len(piece) + 2
+            else:
+                length += len(piece)
+                file.joints.append(length)
+        text = "".join(pieces)
+    file.code = text if text.endswith("\n") else text + "\n"
+
+
+def _ends_in_line_comment(text: str) -> bool:
+    return text.find("//", max(text.rfind("\n"), text.rfind("*/") + 2 if "*/" in text else 0)) >= 0
+
+
+@final
+class Lexer:
+    def __init__(self, file: SourceFile, diagnostics: Diagnostics) -> None:
+        self.file = file
+        self.diagnostics = diagnostics
+        self.position = 0
+
+    def at_end(self) -> bool:
+        return self.position >= len(self.file.code)
+
+    def text_run(self) -> list[Token]:
+        """From the start of a line to the # of the next directive, or to the end."""
+        return self._scan(False)
+
+    def line(self) -> list[Token]:
+        """The rest of the line."""
+        return self._scan(True)
+
+    def _scan(self, one_line: bool) -> list[Token]:
+        file = self.file
+        code = file.code
+        size = len(code)
+        steps = _STEPS
+        spelling = SPELLING
+        tokens: list[Token] = []
+        flags = 0 if one_line else LINE_START | SPACED
+        i = self.position
+        while i < size:
+            c = ord(code[i])
+            start = i
+            i += 1
+            if c == _SPACE:
+                flags |= SPACED
+                continue
+            if _is_letter(c):
+                c = ord(code[i])
+                while _is_letter(c) or _is_digit(c):
+                    i += 1
+                    c = ord(code[i])
+                tokens.append(Token(NAME, code[start:i], file, start, flags, None))
+                flags = 0
+                continue
+            if c == _NEWLINE:
+                if one_line:
+                    break
+                flags = LINE_START | SPACED
+                continue
+            following = ord(code[i])
+            if _is_digit(c) or (c == _DOT and _is_digit(following)):
+                i = _number_end(code, start)
+                tokens.append(Token(NUMBER, code[start:i], file, start, flags, None))
+                flags = 0
+                continue
+            if c == _SLASH and (following == _SLASH or following == _STAR):
+                i = self._comment_end(start)
+                flags |= SPACED
+                continue
+            kind = steps[c] if c < 128 else 0
+            if kind:
+                if c == _HASH and flags & LINE_START:
+                    i = start
+                    break
+                while _SPACE < following < 128:
+                    longer = steps[kind * 128 + following]
+                    if not longer:
+                        break
+                    kind = longer
+                    i += 1
+                    following = ord(code[i])
+                if c == _DOT and following == _DOT and ord(code[i + 1]) == _DOT:
+                    kind = _ELLIPSIS
+                    i += 2
+                tokens.append(Token(kind, spelling[kind], file, start, flags, None))
+            elif _TAB <= c <= _RETURN:
+                flags |= SPACED
+                continue
+            else:
+                kind = STRAY
+                if c == _QUOTE or c == _APOSTROPHE:
+                    i = _quoted_end(code, start)
+                    if i < 0:
+                        i = code.find("\n", start)
+                    else:
+                        kind = STRING if c == _QUOTE else CHARACTER
+                tokens.append(Token(kind, code[start:i], file, start, flags, None))
+            flags = 0
+        self.position = i
+        return tokens
+
+    def _comment_end(self, start: int) -> int:
+        code = self.file.code
+        if ord(code[start + 1]) == _SLASH:
+            return code.find("\n", start)
+        end = code.find("*/", start + 2)
+        if end < 0:
+            self.diagnostics.error(Token(STRAY, "/*", self.file, start, 0, None), "this comment is never closed")
+            return len(code)
+        return end + 2
+
+    def skip_to_first_directive(self) -> bool:
+        """Passes comments and white space. True if a # comes next."""
+        code = self.file.code
+        while not self.at_end():
+            if code.startswith(("//", "/*"), self.position):
+                self.position = self._comment_end(self.position)
+            elif ord(code[self.position]) <= _SPACE:
+                self.position += 1
+            else:
+                return ord(code[self.position]) == _HASH
+        return False
+
+    def skip_to_conditional(self) -> None:
+        """From the start of a line to the # of the next directive that may be an #if, #else or one of their kin."""
+        code = self.file.code
+        size = len(code)
+        line_start = True
+        hash_at = -1
+        i = self.position
+        while i < size:
+            c = ord(code[i])
+            if c <= _SPACE:
+                if c == _NEWLINE:
+                    line_start = True
+                    hash_at = -1
+                i += 1
+            elif c == _SLASH and (ord(code[i + 1]) == _SLASH or ord(code[i + 1]) == _STAR):
+                i = self._comment_end(i)
+            elif hash_at >= 0 and (c == _I or c == _E):
+                i = hash_at
+                break
+            else:
+                hash_at = i if c == _HASH and line_start else -1
+                line_start = False
+                end = _quoted_end(code, i) if c == _QUOTE else i + 1
+                i = end if end >= 0 else code.find("\n", i)
+        self.position = i
+
+
+def lex(path: str, text: str, diagnostics: Diagnostics) -> list[Token]:
+    """The tokens of one line of text that is in no file, such as a pasted token or a -D option."""
+    file = SourceFile(path, text.replace("\n", " ").replace("\r", " ") + "\n")
+    return Lexer(file, diagnostics).line()
