@@ -45,3 +45,4 @@ class Options:
         self.version = 0  # of GLSL; if set, it and `profile` win over #version
         self.profile = ""
         self.default_version = 100  # for a source with no #version
+        self.hlsl_profile = ""  # such as "ps_6_0"

@@ -57,14 +57,21 @@ class Diagnostics:
         self.warnings = 0
 
     def error(self, token: Token | None, message: str) -> Diagnostic:
-        self.errors += 1
-        return self._add(Diagnostic("error", message, token), self.errors)
+        return self.add(Diagnostic("error", message, token))
 
     def warning(self, token: Token | None, message: str) -> Diagnostic:
-        self.warnings += 1
-        return self._add(Diagnostic("warning", message, token), self.warnings)
+        return self.add(Diagnostic("warning", message, token))
 
-    def _add(self, diagnostic: Diagnostic, count: int) -> Diagnostic:
+    def absorb(self, error: CompileError) -> None:
+        for diagnostic in error.diagnostics:
+            self.add(diagnostic)
+
+    def add(self, diagnostic: Diagnostic) -> Diagnostic:
+        count = 0
+        if diagnostic.severity == "error":
+            count = self.errors = self.errors + 1
+        elif diagnostic.severity == "warning":
+            count = self.warnings = self.warnings + 1
         if count <= MAX_SHOWN:
             self.items.append(diagnostic)
         elif count == MAX_SHOWN + 1:
@@ -81,6 +88,10 @@ class CompileError(Exception):
 
     def __str__(self) -> str:
         return "\n".join([str(diagnostic) for diagnostic in self.diagnostics])
+
+
+class UsageError(ValueError):
+    """The call is wrong, as opposed to the shader."""
 
 
 def failure(message: str, token: Token | None = None) -> CompileError:

@@ -32,7 +32,7 @@ def preprocess(file: SourceFile, options: Options, diagnostics: Diagnostics) -> 
     try:
         preprocessor.run(file)
     except CompileError as error:
-        preprocessor.report(error)
+        diagnostics.absorb(error)
     result = preprocessor.result
     result.tokens.append(Token(END, "", file, len(file.code.rstrip()), 0, None))
     return result
@@ -75,10 +75,6 @@ class Preprocessor:
         self.guards: dict[str, str] = {}  # by path
         self.once: set[str] = set()  # real paths
         self.size = 0
-
-    def report(self, error: CompileError) -> None:
-        for diagnostic in error.diagnostics:
-            self.diagnostics.error(diagnostic.token, diagnostic.message).notes = diagnostic.notes
 
     def run(self, file: SourceFile) -> None:
         self._open(file)
@@ -187,7 +183,7 @@ class Preprocessor:
             try:
                 self.result.directives.append(Directive(word, parse_extension(line), len(self.result.tokens)))
             except CompileError as error:
-                self.report(error)
+                self.diagnostics.absorb(error)
         elif name == "version" and self.glsl:
             if (
                 self.result.version_token is None
@@ -246,7 +242,7 @@ class Preprocessor:
             condition.expect_end()
         except CompileError as error:
             if self.diagnostics.errors == errors:
-                self.report(error)
+                self.diagnostics.absorb(error)
             return False
         return value != 0
 
@@ -288,7 +284,7 @@ class Preprocessor:
             if not 0 <= number <= 0x7FFFFFFF:
                 raise failure(f"{number} is not a line number", line[2])
         except CompileError as error:
-            self.report(error)
+            self.diagnostics.absorb(error)
             return
         if self.glsl and self.result.profile != "es" and self.result.version < 330:
             number += 1  # these versions number the directive's own line

@@ -1,0 +1,3 @@
+from shadewright.cli.main import run
+
+run()

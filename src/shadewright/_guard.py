@@ -1,0 +1,45 @@
+"""The interpreter's settings while we work: no garbage collection, and room for the deepest walk that we allow."""
+
+from __future__ import annotations
+
+import gc
+import sys
+from _thread import allocate_lock
+
+from shadewright._shim import Final, final
+from shadewright.source.diagnostics import failure
+
+_EXTRA_FRAMES: Final = 10_000
+
+
+@final
+class _Guard:
+    """Re-entrant and shared by all threads: the first one in saves the settings, and the last one out restores them."""
+
+    def __init__(self) -> None:
+        self.lock = allocate_lock()
+        self.users = 0
+        self.was_collecting = False
+        self.recursion_limit = 0
+
+    def __enter__(self) -> None:
+        with self.lock:
+            if not self.users:
+                self.was_collecting = gc.isenabled()
+                self.recursion_limit = sys.getrecursionlimit()
+                gc.disable()
+                sys.setrecursionlimit(self.recursion_limit + _EXTRA_FRAMES)
+            self.users += 1
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        with self.lock:
+            self.users -= 1
+            if not self.users:
+                sys.setrecursionlimit(self.recursion_limit)
+                if self.was_collecting:
+                    gc.enable()
+        if isinstance(error, RecursionError):
+            raise failure("the shader is nested too deeply") from None
+
+
+WORKING: Final = _Guard()

@@ -1,0 +1,1 @@
+"""The Python functions, and the pipeline that they share with the command line."""
