@@ -33,6 +33,7 @@ class Options:
         self.stage = stage  # a key of STAGES
         self.entry = "main"  # the entry point's name in the output
         self.defines: dict[str, str] = {}
+        self.undefines: list[str] = []  # predefined macros to leave out
         self.include_dirs: list[str] = []
         self.opengl = False  # SPIR-V for OpenGL, not for Vulkan
         self.spirv_version = 0x10000

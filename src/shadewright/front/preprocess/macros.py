@@ -46,6 +46,8 @@ class Macros:
         if self.glsl:
             self._constant("__VERSION__", str(self.result.version))
             self._constant("GL_SPIRV" if self.options.opengl else "VULKAN", "100")
+        for name in self.options.undefines:
+            self.table.pop(name, None)
         for name, value in self.options.defines.items():
             line = lex("<command line>", f"#define {name} {value}", self.diagnostics)
             macro = self._parse(line)
