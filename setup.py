@@ -1,0 +1,136 @@
+"""Compiles the hot modules with mypyc into one shared library.
+
+With SHADEWRIGHT_PURE=1, or with no working C compiler, the package is installed as plain Python.
+"""
+
+import os
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from fnmatch import fnmatch
+from pathlib import Path
+
+from setuptools import setup
+from setuptools.command.build_ext import build_ext
+from setuptools.errors import CCompilerError, ExecError, PlatformError
+
+PACKAGE = Path("src/shadewright")
+# Everything else is compiled. A * also matches across folders.
+UNCOMPILED = [
+    # These only work interpreted, or keep their signatures for help().
+    "__init__.py",
+    "__main__.py",
+    "_shim.py",
+    "api/functions.py",
+    # Tables load faster from a .pyc, and take gcc minutes. mypyc still inlines their Final numbers.
+    "spirv/spec.py",
+    "*/tables/*",
+    "*_table.py",
+    # Cold code, and code whose time goes to a library.
+    "amdgpu/*",
+    "cli/isa.py",
+    "cli/graph.py",
+    "cli/structs.py",
+    "source/render.py",
+]
+# These run once for each character or token, and gain from the inlining that -O2 adds. The rest gets -O1.
+HOTTEST = ["source/*", "front/lexer.py", "front/preprocess/*"]
+BUNDLE_BYTES = 3_000_000
+JOBS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def matches(path: Path, patterns: list[str]) -> bool:
+    return any(fnmatch(path.relative_to(PACKAGE).as_posix(), pattern) for pattern in patterns)
+
+
+def can_compile() -> bool:
+    from distutils import ccompiler, sysconfig  # setuptools provides it
+
+    compiler = ccompiler.new_compiler()
+    sysconfig.customize_compiler(compiler)
+    with tempfile.TemporaryDirectory() as folder:
+        probe = Path(folder, "probe.c")
+        probe.write_text("#include <Python.h>\n")
+        try:
+            compiler.compile([str(probe)], output_dir=folder, include_dirs=[sysconfig.get_python_inc()])
+        except (CCompilerError, ExecError, PlatformError, OSError):
+            print("shadewright: found no C compiler or no Python.h, so it will run interpreted", file=sys.stderr)
+            return False
+    return True
+
+
+def extensions() -> list:
+    from mypyc.build import mypycify
+
+    modules = sorted(path for path in PACKAGE.rglob("*.py") if not matches(path, UNCOMPILED))
+    checks = ["--config-file=", "--follow-imports=silent", "--ignore-missing-imports", "--cache-dir=build/mypy"]
+    library, *stubs = mypycify(
+        [*checks, *map(str, modules)], opt_level="1", debug_level="0", multi_file=True, group_name="shadewright"
+    )
+    library.sources = bundled(library.sources, modules)
+    for extension in [library, *stubs]:
+        extension.extra_compile_args = [flag for flag in extension.extra_compile_args if flag != "-Werror"]
+    return [library, *stubs]
+
+
+def bundled(sources: list[str], modules: list[Path]) -> list[str]:
+    """Joins the modules' C files into a few: each would otherwise parse the same huge headers."""
+    from mypyc.namegen import exported_name
+
+    bundles: dict[str, list[Path]] = {}
+    size = 0
+    for module in modules:
+        name = ".".join(module.relative_to("src").with_suffix("").parts).removesuffix(".__init__")
+        source = Path("build", f"__native_{exported_name(name)}.c")
+        sources.remove(str(source))
+        hot = matches(module, HOTTEST)
+        size += 0 if hot else source.stat().st_size
+        bundles.setdefault("hottest" if hot else f"bundle{size // BUNDLE_BYTES}", []).append(source)
+    for name, members in bundles.items():
+        path = Path("build", f"{name}.c")
+        path.write_text("".join(f'#include "{member.name}"\n' for member in members))
+        sources.insert(0, str(path))
+    return sources
+
+
+class ParallelBuild(build_ext):
+    """setuptools builds extensions side by side, but the files of one extension one after another."""
+
+    def build_extensions(self) -> None:
+        compile_files = self.compiler.compile
+
+        def compile_one(source: str, options: dict) -> list[str]:
+            if Path(source).stem == "hottest" and self.compiler.compiler_type == "unix":
+                options = {**options, "extra_postargs": [*options["extra_postargs"], "-O2"]}
+            return compile_files([source], **options)
+
+        def compile_all(sources: list[str], **options) -> list[str]:
+            return [path for paths in pool.map(lambda source: compile_one(source, options), sources) for path in paths]
+
+        if self.compiler.compiler_type == "msvc":
+            self.compiler.initialize()
+        self.compiler.compile = compile_all
+        self.parallel = JOBS
+        with ThreadPoolExecutor(JOBS) as pool:
+            super().build_extensions()
+
+
+def launcher(compiled: bool) -> dict:
+    """The launcher that pip 23 writes imports `re`, which takes longer than compiling a shader.
+
+    Ours is a plain script, whose #! line works wherever this interpreter's path is short and has no spaces.
+    """
+    local = os.name == "posix" and "CIBUILDWHEEL" not in os.environ
+    if compiled and local and " " not in sys.executable and len(sys.executable) < 120:
+        return {"scripts": ["scripts/shadewright"], "entry_points": {}}
+    return {"entry_points": {"console_scripts": ["shadewright = shadewright.cli.main:run"]}}
+
+
+compiled = os.environ.get("SHADEWRIGHT_PURE", "0") in ("", "0") and can_compile()
+# Questions about metadata need no C, and generating it takes a while.
+building = not {"egg_info", "dist_info", "sdist", "editable_wheel"} & set(sys.argv)
+setup(
+    ext_modules=extensions() if compiled and building else [],
+    cmdclass={"build_ext": ParallelBuild},
+    **launcher(compiled),
+)
