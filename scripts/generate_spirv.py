@@ -31,6 +31,17 @@ SET_NAMES = {
     "spv-amd-shader-trinary-minmax": "SPV_AMD_shader_trinary_minmax",
     "tosa.001000.1": "TOSA.001000.1",
 }
+RENAMED = {
+    "argument_argument": "arguments",
+    "operand_operand_2": "arguments",
+    "member_type_member_type": "member_types",
+    "parameter_type_parameter_type": "parameter_types",
+    "alias_scope_alias_scope_2": "alias_scopes",
+    "the_name_of_the_opaque_type": "name",
+    "id_result_type": "result_type",
+}
+# The kinds of a last operand whose length the reader checks without the whole grammar.
+CHECKED_KINDS = ("LiteralString", "Decoration", "ExecutionMode", "ImageOperands", "LoopControl", "MemoryAccess")
 ANY = 0xFFFF
 NOT_IN_CORE = 0xFFFFFFFF
 
@@ -42,14 +53,25 @@ def operand_name(operand: dict) -> str:
     name = re.sub(r"[^a-z0-9]+", "_", name.lower()).strip("_")
     if operand.get("quantifier") == "*":
         name = re.sub(r"_[01](?=_|$)", "", name)
-    return name + "_" * keyword.iskeyword(name)
+    return RENAMED.get(name, name + "_" * keyword.iskeyword(name))
 
 
-def row(entry: dict, name: str, operands: str) -> str:
+def named_operands(entry: dict) -> list[tuple[dict, str]]:
+    """An instruction's operands or an enumerant's parameters, each with a name that the others lack."""
+    named: list[tuple[dict, str]] = []
+    for operand in entry.get("operands") or entry.get("parameters", []):
+        unnamed = "enumerant" in entry and "name" not in operand and operand["kind"].startswith(("Id", "Literal"))
+        name = operand_name({"name": entry["enumerant"]} if unnamed else operand)
+        earlier = sum(re.fullmatch(rf"{name}(_\d)?", other) is not None for _, other in named)
+        named.append((operand, f"{name}_{earlier + 1}" if name in [other for _, other in named] else name))
+    return named
+
+
+def row(entry: dict, name: str) -> str:
     """One instruction or enumerant, as grammar.Entry reads it."""
     fields = [
         " ".join([entry[name], *entry.get("aliases", [])]),
-        " ".join(f"{o['kind']}:{o.get('quantifier', '')}:{operand_name(o)}" for o in entry.get(operands, [])),
+        " ".join(f"{o['kind']}:{o.get('quantifier', '')}:{label}" for o, label in named_operands(entry)),
         " ".join(entry.get("capabilities", [])),
         " ".join(entry.get("extensions", [])),
         entry.get("version", "1.0").replace("None", ""),
@@ -63,19 +85,19 @@ def value_of(enumerant: dict) -> int:
 
 
 def instruction_rows(grammar: dict) -> dict:
-    return {entry["opcode"]: row(entry, "opname", "operands") for entry in grammar["instructions"]}
+    return {entry["opcode"]: row(entry, "opname") for entry in grammar["instructions"]}
 
 
 def kind_rows(grammar: dict) -> dict:
     return {
-        kind["kind"]: (kind["category"], {value_of(e): row(e, "enumerant", "parameters") for e in kind["enumerants"]})
+        kind["kind"]: (kind["category"], {value_of(e): row(e, "enumerant") for e in kind["enumerants"]})
         for kind in grammar.get("operand_kinds", [])
         if "enumerants" in kind
     }
 
 
-def form(entry: dict, kinds: dict) -> tuple[int, int, int, int, int]:
-    """Has a type, has a result, leading ids, literals after them, and the most operand words that this holds for."""
+def form(entry: dict, kinds: dict) -> tuple:
+    """The arguments of forms.Form."""
     operands = entry.get("operands", [])
     names = [operand["kind"] for operand in operands]
     typed, numbered = "IdResultType" in names, "IdResult" in names
@@ -92,14 +114,29 @@ def form(entry: dict, kinds: dict) -> tuple[int, int, int, int, int]:
         else:
             many = operand.get("quantifier") == "*" or kind in ("LiteralString", "LiteralContextDependentNumber")
             letters += "L" if many else "l"
-    if re.fullmatch("[iI]*", letters):
-        return typed, numbered, ANY, 0, ANY
+    least = sum("quantifier" not in operand for operand in operands[typed + numbered :])
     ids, literals = map(len, re.match("(i*)(l*)", letters).groups())
-    if re.fullmatch("i*l*[iI]*", letters):
-        return typed, numbered, ids, literals, ANY
-    if re.fullmatch("i*[lL]*", letters):
-        return typed, numbered, ids, ANY, ANY
-    return typed, numbered, ids, literals, ids + literals
+    limit = len(letters) if letters.islower() or not letters else ANY
+    if re.fullmatch("[iI]*", letters):
+        ids = ANY
+    elif "L" in letters and re.fullmatch("i*[lL]*", letters):
+        literals = ANY
+    elif not re.fullmatch("i*l*[iI]*", letters):
+        limit = ids + literals
+    last = names[-1] if names and names[-1] in CHECKED_KINDS else ""
+    return typed, numbered, ids, literals, limit, least, last, len(operands) - typed - numbered - 1 if last else 0
+
+
+def parameter_counts(core: dict, std450: dict) -> dict:
+    """How many words must follow each enumerant, or each instruction of GLSL.std.450."""
+    counts = {"GLSL.std.450": {entry["opcode"]: len(entry["operands"]) for entry in std450["instructions"]}}
+    for kind in core["operand_kinds"]:
+        if kind["kind"] in CHECKED_KINDS and "enumerants" in kind:
+            needed = {
+                value_of(e): sum("quantifier" not in p for p in e.get("parameters", [])) for e in kind["enumerants"]
+            }
+            counts[kind["kind"]] = {value: count for value, count in needed.items() if count}
+    return counts
 
 
 def preference(name: str) -> tuple[int, str]:
@@ -197,9 +234,10 @@ def generate(headers: Path) -> dict[str, str]:
         "tables/forms.py": table_file(
             "Where each opcode keeps its ids and literals: all that the binary form usually needs.",
             {
-                "FORMS: dict[int, tuple[bool, bool, int, int, int]]": {
+                "FORMS: dict[int, tuple[bool, bool, int, int, int, int, str, int]]": {
                     i["opcode"]: form(i, kinds) for i in core["instructions"]
-                }
+                },
+                "PARAMETER_COUNTS: dict[str, dict[int, int]]": parameter_counts(core, sets["GLSL.std.450"]),
             },
         ),
         "tables/needs.py": table_file(

@@ -8,25 +8,47 @@ from shadewright.spirv.spec import Op
 from shadewright.spirv.tables.forms import FORMS
 
 ANY: Final = 0xFFFF
+MAGIC: Final = 0x07230203
+HEADER_WORDS: Final = 5
+
+# Indexes into Module.sections(), and the opcodes of each section before the globals.
+ANNOTATIONS: Final = 7
+GLOBALS: Final = 8
+_SECTION_OPS: Final = [
+    [Op.Capability, Op.ConditionalCapabilityINTEL],
+    [Op.Extension, Op.ConditionalExtensionINTEL],
+    [Op.ExtInstImport],
+    [Op.MemoryModel, Op.SamplerImageAddressingModeNV],
+    [Op.EntryPoint, Op.ConditionalEntryPointINTEL],
+    [Op.ExecutionMode, Op.ExecutionModeId],
+    [Op.String, Op.Source, Op.SourceContinued, Op.SourceExtension],
+    [Op.ModuleProcessed, Op.DecorationGroup, Op.GroupDecorate, Op.GroupMemberDecorate],
+]
+SECTIONS: Final = {op: section for section, ops in enumerate(_SECTION_OPS) for op in ops}
 
 
 @final
 class Form:
-    def __init__(self, typed: bool, numbered: bool, ids: int, literals: int, limit: int) -> None:
+    def __init__(
+        self, typed: bool, numbered: bool, ids: int, literals: int, limit: int, least: int, last_kind: str, last: int
+    ) -> None:
         self.typed = typed
         self.numbered = numbered  # it has a result id
         self.ids = ids  # how many ids come first
         self.literals = literals  # how many literal words follow them; the rest are ids again
         self.limit = limit  # with more operand words than this, ask `operands.describe`
+        self.least = least  # how many operand words it must have
+        self.last_kind = last_kind  # of a last operand that decides the length, such as ImageOperands
+        self.last = last  # that operand's place among the operand words
 
 
-UNKNOWN: Final = Form(False, False, 0, ANY, ANY)
+UNKNOWN: Final = Form(False, False, 0, ANY, ANY, 0, "", 0)
 
 
 def _forms_by_opcode() -> list[Form]:
     forms = [UNKNOWN] * (max(FORMS) + 1)
     for op, row in FORMS.items():
-        forms[op] = Form(row[0], row[1], row[2], row[3], row[4])
+        forms[op] = Form(row[0], row[1], row[2], row[3], row[4], row[5], row[6], row[7])
     return forms
 
 
@@ -37,10 +59,20 @@ def form_of(op: int) -> Form:
     return _BY_OPCODE[op] if op < len(_BY_OPCODE) else UNKNOWN
 
 
+def is_note(op: int) -> bool:
+    """Whether the graph keeps this instruction as a note on its target."""
+    return op in (Op.Name, Op.Decorate, Op.DecorateId, Op.DecorateString) or is_member_note(op)
+
+
+def is_member_note(op: int) -> bool:
+    return op in (Op.MemberName, Op.MemberDecorate, Op.MemberDecorateString, Op.MemberDecorateIdEXT)
+
+
+def has_narrow_selector(switch: Inst) -> bool:
+    """Whether each of an OpSwitch's case values is one word."""
+    type = switch.args[0].type
+    return type is None or not type.words or type.words[0] <= 32
+
+
 def is_extended(op: int) -> bool:
     return op == Op.ExtInst or op == Op.ExtInstWithForwardRefsKHR
-
-
-def takes_only_ids(imported: Inst) -> bool:
-    """Whether no instruction of an imported set has literal operands."""
-    return imported.string().startswith(("GLSL.std.450", "NonSemantic."))

@@ -26,6 +26,7 @@ class Entry:
         self.names = names.split()  # the name, then its aliases
         self.name = self.names[0]
         self.operands = [_operand(text) for text in operands.split()]
+        self.inputs = [operand for operand in self.operands if not operand.kind.startswith("IdResult")]
         self.capabilities = capabilities.split()  # any one of these enables it
         self.extensions = extensions.split()
         self.version = int(version[0]) << 16 | int(version[2]) << 8 if version else NOT_IN_CORE
@@ -53,10 +54,26 @@ class Table:
             entry = self._entries[value] = Entry(value, self.rows[value])
         return entry
 
-    def named(self, name: str) -> Entry | None:
+    def values(self) -> dict[str, int]:
+        """By name, aliases included."""
         if not self._values:
             self._values = {word: value for value, row in self.rows.items() for word in row[: row.find("|")].split()}
-        return self.get(self._values.get(name, -1))
+        return self._values
+
+    def named(self, name: str) -> Entry | None:
+        return self.get(self.values().get(name, -1))
+
+    def parse(self, text: str) -> int:
+        """The value of a name, or of a mask's names joined by `|`. -1 if one is unknown."""
+        word = 0
+        for name in text.split("|") if self.is_mask else [text]:
+            word |= self.values().get(name, -1)
+        return word
+
+    def spell(self, word: int) -> str:
+        """The opposite of `parse`; empty if the value is unknown."""
+        entries = self.entries_in(word) or [self.get(0)]
+        return "" if None in entries else "|".join([entry.name for entry in entries if entry is not None])
 
     def entries_in(self, word: int) -> list[Entry | None]:
         """What an operand word selects: one enumerant, or a mask's from the lowest bit up. None is unknown."""
@@ -67,12 +84,13 @@ class Table:
 
 @final
 class InstructionSet:
-    def __init__(self, rows: dict[int, str], kinds: dict[str, tuple[str, dict[int, str]]]) -> None:
+    def __init__(self, rows: dict[int, str], kinds: dict[str, tuple[str, dict[int, str]]], non_semantic: bool) -> None:
         self.instructions = Table(rows)
+        self.non_semantic = non_semantic
         self.kinds = {name: Table(kind[1], kind[0] == "BitEnum") for name, kind in kinds.items()}
 
 
-CORE: Final = InstructionSet(core.INSTRUCTIONS, core.KINDS)
+CORE: Final = InstructionSet(core.INSTRUCTIONS, core.KINDS, False)
 _EXTENDED: Final[dict[str, InstructionSet]] = {}
 
 
@@ -84,7 +102,7 @@ def extended_set(name: str) -> InstructionSet | None:
         name = name.rpartition(".")[0]
     if name not in _EXTENDED and name in SETS:
         rows, kinds = SETS[name]
-        _EXTENDED[name] = InstructionSet(rows, core.KINDS | kinds)
+        _EXTENDED[name] = InstructionSet(rows, core.KINDS | kinds, name.startswith("NonSemantic."))
     return _EXTENDED.get(name)
 
 

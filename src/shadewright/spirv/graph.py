@@ -182,10 +182,12 @@ class Module:
         found: list[Inst] = []
         for section in self.sections():
             for inst in section:
-                found.append(inst)
-                if inst.op == Op.Function:
-                    found.extend(inst.params)
-                    for label in inst.body:
-                        found.append(label)
-                        found.extend(label.body)
+                if inst.op != Op.Function:
+                    found.append(inst)
+                    continue
+                for head in [inst] + inst.params + inst.body:
+                    found.extend(self.preludes.get(head, EMPTY))
+                    found.append(head)
+                    if head is not inst:
+                        found.extend(head.body)
         return found

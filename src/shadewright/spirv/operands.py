@@ -8,13 +8,12 @@ from shadewright.spirv.graph import Inst
 from shadewright.spirv.spec import Op
 from shadewright.spirv.words import string_length
 
-_PAIRS: Final = {
+PAIRS: Final = {
     "PairIdRefIdRef": ("IdRef", "IdRef"),
     "PairIdRefLiteralInteger": ("IdRef", "LiteralInteger"),
     "PairLiteralIntegerIdRef": ("LiteralContextDependentNumber", "IdRef"),
 }
-_RESULT_KINDS: Final = ("IdResultType", "IdResult")
-_MORE_IDS: Final = Operand("IdRef", "*", "operand")
+_MORE_IDS: Final = Operand("IdRef", "*", "arguments")
 _UNKNOWN_WORDS: Final = Operand("LiteralInteger", "*", "unknown")
 
 
@@ -22,9 +21,11 @@ _UNKNOWN_WORDS: Final = Operand("LiteralInteger", "*", "unknown")
 class Slot:
     """One operand: `args[index]` if it is an id, else `words[index : index + size]`."""
 
-    def __init__(self, kind: str, name: str, index: int, size: int) -> None:
+    def __init__(self, kind: str, operand: Operand, index: int, size: int, depth: int) -> None:
         self.kind = kind
-        self.name = name
+        self.name = operand.name
+        self.repeats = operand.quantifier == "*"
+        self.depth = depth  # 1 for an enumerant's parameter
         self.is_id = kind.startswith("Id")
         self.index = index
         self.size = size
@@ -47,39 +48,39 @@ class Description:
         self._next_word = 0
         self._next_id = 0
         self._unknown = False
+        self._depth = 0
         entry = CORE.instructions.get(op)
-        self._take_all(entry.operands if entry is not None else [_UNKNOWN_WORDS])
+        self._take_all(entry.inputs if entry is not None else [_UNKNOWN_WORDS])
         if self._left and not self._unknown and not self.problem:
             self.problem = "it has too many operands"
         self._take_all([_UNKNOWN_WORDS])
 
     def _take_all(self, operands: list[Operand]) -> None:
         for operand in operands:
-            if operand.kind in _RESULT_KINDS:
-                continue
             if not operand.quantifier or (operand.quantifier == "?" and self._left):
-                self._take(operand.kind, operand.name)
+                self._take(operand.kind, operand)
             while operand.quantifier == "*" and self._left and not self.problem:
-                self._take(operand.kind, operand.name)
+                self._take(operand.kind, operand)
             if operand.kind == "LiteralExtInstInteger":
                 return
 
-    def _take(self, kind: str, name: str) -> None:
-        if kind in _PAIRS:
-            self._take(_PAIRS[kind][0], name)
-            self._take(_PAIRS[kind][1], name)
+    def _take(self, kind: str, operand: Operand) -> None:
+        name = operand.name
+        if kind in PAIRS:
+            self._take(PAIRS[kind][0], operand)
+            self._take(PAIRS[kind][1], operand)
         elif kind.startswith("Id"):
             if self._fits(1, name):
-                self.slots.append(Slot(kind, name, self._next_word if self._flat else self._next_id, 1))
+                self.slots.append(Slot(kind, operand, self._next_word if self._flat else self._next_id, 1, self._depth))
                 self._next_id += 1
                 self._next_word += 1 if self._flat else 0
         else:
             start = self._next_word
             size = self._literal_size(kind)
             if self._fits(size if start + size <= len(self._words) else self._left + 1, name):
-                self.slots.append(Slot(kind, name, start, size))
+                self.slots.append(Slot(kind, operand, start, size, self._depth))
                 self._next_word += size
-                self._take_all(self._operands_after(kind, self._words[start]))
+                self._take_following(kind, self._words[start])
 
     def _fits(self, size: int, name: str) -> bool:
         if size > self._left:
@@ -98,23 +99,45 @@ class Description:
         selector_type = self._first.type if self._first is not None else None
         return max((selector_type.words[0] + 31) >> 5, 1) if selector_type is not None and selector_type.words else 1
 
-    def _operands_after(self, kind: str, word: int) -> list[Operand]:
-        """The operands that a literal brings with it."""
+    def _take_following(self, kind: str, word: int) -> None:
         if kind == "LiteralExtInstInteger":
-            name = self._first.string() if self._first is not None else ""
-            self.grammar = extended_set(name) or CORE
-            entry = self.grammar.instructions.get(word) if self.grammar is not CORE else None
-            if name.startswith("NonSemantic."):
-                return (entry.operands if entry is not None else []) + [_MORE_IDS]
-            entries = [entry]
-        elif kind == "LiteralSpecConstantOpInteger":
-            entries = [CORE.instructions.get(word) if word != Op.SpecConstantOp else None]
-        elif kind in self.grammar.kinds:
-            entries = self.grammar.kinds[kind].entries_in(word)
-        else:
-            return []
-        self._unknown = self._unknown or None in entries
-        return [operand for entry in entries if entry is not None for operand in entry.operands]
+            self.grammar = grammar_of(self._first.string() if self._first is not None else "")
+        operands = operands_after(self.grammar, kind, word)
+        if operands is None:
+            self._unknown = True
+            operands = known_parameters(self.grammar, kind, word)
+        step = 0 if kind.startswith("Literal") else 1
+        self._depth += step
+        self._take_all(operands)
+        self._depth -= step
+
+
+def grammar_of(name: str) -> InstructionSet:
+    """For an imported set. One that we do not know has no instructions."""
+    known = extended_set(name)
+    if known is not None:
+        return known
+    return InstructionSet({}, {}, name.startswith("NonSemantic."))
+
+
+def operands_after(grammar: InstructionSet, kind: str, word: int) -> list[Operand] | None:
+    """The operands that a literal brings with it, or None if the grammar does not know its value."""
+    if kind == "LiteralExtInstInteger":
+        entry = grammar.instructions.get(word)
+        if grammar.non_semantic:  # later revisions may add operands, which are always ids
+            return (entry.inputs if entry is not None else []) + [_MORE_IDS]
+        return entry.inputs if entry is not None else None
+    if kind == "LiteralSpecConstantOpInteger":
+        entry = CORE.instructions.get(word) if word != Op.SpecConstantOp else None
+        return entry.inputs if entry is not None else None
+    if kind in grammar.kinds and None in grammar.kinds[kind].entries_in(word):
+        return None
+    return known_parameters(grammar, kind, word)
+
+
+def known_parameters(grammar: InstructionSet, kind: str, word: int) -> list[Operand]:
+    entries = grammar.kinds[kind].entries_in(word) if kind in grammar.kinds else []
+    return [operand for entry in entries if entry is not None for operand in entry.inputs]
 
 
 def describe(inst: Inst) -> Description:

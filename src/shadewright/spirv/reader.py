@@ -2,127 +2,186 @@
 
 from __future__ import annotations
 
+import gc
 import struct
+
+from librt.strings import read_u32_le
 
 from shadewright._shim import EMPTY, Final, final
 from shadewright.source.diagnostics import CompileError, failure
-from shadewright.spirv.forms import UNKNOWN, form_of, is_extended, takes_only_ids
+from shadewright.source.token import Token
+from shadewright.spirv.forms import (
+    ANNOTATIONS,
+    GLOBALS,
+    HEADER_WORDS,
+    MAGIC,
+    SECTIONS,
+    UNKNOWN,
+    Form,
+    form_of,
+    has_narrow_selector,
+    is_extended,
+    is_member_note,
+    is_note,
+)
 from shadewright.spirv.graph import IMPLIED, NAME, WHOLE, Inst, Module, Note
 from shadewright.spirv.spec import Op
-from shadewright.spirv.writer import MAGIC
+from shadewright.spirv.tables.forms import PARAMETER_COUNTS
+from shadewright.spirv.words import string_words
 
 MAX_BOUND: Final = 0x400000  # the specification's own limit
-_HEADER_WORDS: Final = 5
 _UNDEFINED: Final = -1  # the opcode of a node that so far is only referred to
-
-_ANNOTATIONS: Final = 7
-_GLOBALS: Final = 8
-_NOTES: Final = [Op.Name, Op.Decorate, Op.DecorateId, Op.DecorateString]
-_MEMBER_NOTES: Final = [Op.MemberName, Op.MemberDecorate, Op.MemberDecorateString, Op.MemberDecorateIdEXT]
-# The opcodes of each of Module.sections(), up to the globals.
-_SECTION_OPS: Final = [
-    [Op.Capability, Op.ConditionalCapabilityINTEL],
-    [Op.Extension, Op.ConditionalExtensionINTEL],
-    [Op.ExtInstImport],
-    [Op.MemoryModel, Op.SamplerImageAddressingModeNV],
-    [Op.EntryPoint, Op.ConditionalEntryPointINTEL],
-    [Op.ExecutionMode, Op.ExecutionModeId],
-    [Op.String, Op.Source, Op.SourceContinued, Op.SourceExtension],
-    _NOTES + _MEMBER_NOTES + [Op.ModuleProcessed, Op.DecorationGroup, Op.GroupDecorate, Op.GroupMemberDecorate],
-]
-_SECTIONS: Final = {op: section for section, ops in enumerate(_SECTION_OPS) for op in ops}
+_STD450_OPERANDS: Final = PARAMETER_COUNTS["GLSL.std.450"]
+_DECORATION_WORDS: Final = PARAMETER_COUNTS["Decoration"]
 
 
-def read(data: bytes) -> Module:
-    if len(data) < 4 * _HEADER_WORDS or len(data) & 3:
-        raise failure(f"word {len(data) >> 2}: not a SPIR-V module: {len(data)} bytes are no header and whole words")
-    order = ">" if data[0] == MAGIC >> 24 else "<"
-    return _Reader(list(struct.unpack(f"{order}{len(data) >> 2}I", data))).read()
+def read(data: bytes, places: dict[int, Token] | None = None) -> Module:
+    """For a module that was assembled, `places` has each instruction's place in the text, by its word offset."""
+    count = len(data) >> 2
+    if count < HEADER_WORDS or len(data) & 3:
+        raise failure(f"word {count}: not a SPIR-V module: {len(data)} bytes are no header and whole words")
+    if data[0] == MAGIC >> 24:
+        data = struct.pack(f"<{count}I", *struct.unpack(f">{count}I", data))
+    collecting = gc.isenabled()
+    gc.disable()  # nothing here becomes garbage, and looking for it would double the time
+    try:
+        return _Reader(data, places).read()
+    finally:
+        if collecting:
+            gc.enable()
 
 
 @final
 class _Reader:
-    def __init__(self, words: list[int]) -> None:
-        self.words = words
+    def __init__(self, data: bytes, places: dict[int, Token] | None) -> None:
+        self.data = data
+        self.places = places
+        self.count = len(data) >> 2
         self.at = 0  # the first word of the current instruction
-        self.module = Module(words[1])
+        self.module = Module(self.word(1))
         self.nodes: list[Inst | None] = []
-        self.awaited: list[tuple[Inst, int]] = []  # nodes used before their definition, and where
-        self.plain_set: Inst | None = None  # the last imported set seen to take only ids
+        self.awaited: list[Inst] = []  # nodes used before their definition
+        self.awaited_at: list[int] = []
+        self.std450: Inst | None = None
+
+    def word(self, index: int) -> int:
+        return read_u32_le(self.data, index << 2)
+
+    def words(self, start: int, end: int) -> list[int]:
+        if end - start == 1:
+            return [self.word(start)]
+        return [self.word(index) for index in range(start, end)] if start < end else EMPTY
 
     def error(self, message: str) -> CompileError:
-        return failure(f"word {self.at}: {message}")
+        if self.places is None:
+            return failure(f"word {self.at}: {message}")
+        return failure(message, self.places.get(self.at))
+
+    def damaged(self, problem: str) -> CompileError:
+        from shadewright.spirv.grammar import op_name
+
+        return self.error(f"{op_name(self.word(self.at) & 0xFFFF)} is damaged: {problem}")
 
     def read(self) -> Module:
         module = self.module
-        magic, _, module.generator, module.bound, module.schema = self.words[:_HEADER_WORDS]
+        magic, _, module.generator, module.bound, module.schema = self.words(0, HEADER_WORDS)
         if magic != MAGIC:
             raise self.error(f"not a SPIR-V module: it starts with {magic:#010x}")
-        if module.bound > MAX_BOUND:
+        if not 0 < module.bound <= MAX_BOUND:
             self.at = 3
-            raise self.error(f"the id bound is {module.bound}; the limit is {MAX_BOUND}")
+            raise self.error(f"the id bound is {module.bound}; it must be from 1 to {MAX_BOUND}")
         self.nodes = [None] * module.bound
-        self.at = _HEADER_WORDS
+        self.at = HEADER_WORDS
         self.read_declarations()
         self.read_functions()
-        for node, at in self.awaited:
+        for index, node in enumerate(self.awaited):
+            self.at = self.awaited_at[index]
+            self.check_awaited(node)
+        for node in self.awaited:
             if node.op == _UNDEFINED:
-                self.define_unknown(node, at)
+                self.keep_notes_of(node)
         for inst in module.annotations:
-            _apply_group(inst)
+            apply_group(inst)
         return module
 
-    def define_unknown(self, node: Inst, used_at: int) -> None:
-        """An id with no definition is a fault, unless an unknown instruction may be its definition."""
-        if not self.module.opaque:
-            self.at = used_at
-            raise self.error(f"%{node.id} is used but never defined")
+    def check_awaited(self, node: Inst) -> None:
+        """An id needs a definition, unless an unknown instruction may be that or it is only a note's target."""
+        user = self.word(self.at) & 0xFFFF
+        if node.op == _UNDEFINED:
+            if not self.module.opaque and not (is_note(user) and self.word(self.at + 1) == node.id):
+                raise self.error(f"{self.spelling(node.id)} is used but never defined")
+        elif Op.TypeVector <= user <= Op.TypeStruct and Op.TypeVector <= node.op <= Op.TypeStruct:
+            raise self.error(f"the type {self.spelling(node.id)} is used before its definition")
+
+    def spelling(self, number: int) -> str:
+        """The assembler files the first mention of each id under its negative."""
+        place = self.places.get(-number) if self.places is not None else None
+        return f"%{number}" if place is None else place.text
+
+    def keep_notes_of(self, node: Inst) -> None:
+        """A node that is in no section would take its notes with it."""
         node.op = Op.Nop
         for note in node.notes:
-            inst = _note_instruction(node, note)
-            self.module.annotations.append(inst)
-            self.module.positions[inst] = note.position
+            if note.position != IMPLIED:
+                inst = _note_instruction(node, note)
+                self.module.annotations.append(inst)
+                self.module.positions[inst] = note.position
 
     def read_declarations(self) -> None:
         """Reads up to the first function. An instruction that comes too late for its section stays where it is."""
         sections = self.module.sections()
         section = 0
-        while self.at < len(self.words) and self.words[self.at] & 0xFFFF != Op.Function:
+        while self.at < self.count:
             position = self.at
-            inst = self.instruction()
-            home = _SECTIONS.get(inst.op, _GLOBALS)
-            if home > section and form_of(inst.op) is not UNKNOWN:
-                section = home
-            if home == _ANNOTATIONS and (inst.op in _NOTES or inst.op in _MEMBER_NOTES):
-                self.attach(inst, position if section == _ANNOTATIONS else IMPLIED, position)
-                if section == _ANNOTATIONS:
+            op = self.word(position) & 0xFFFF
+            if op == Op.Function:
+                return
+            if is_note(op):
+                if section <= ANNOTATIONS:
+                    section = ANNOTATIONS
+                    self.read_note(op, position)
                     continue
+                self.read_note(op, IMPLIED)
+                self.at = position
+            elif section < GLOBALS and form_of(op) is not UNKNOWN:
+                section = max(section, SECTIONS.get(op, GLOBALS))
+            inst = self.instruction()
             sections[section].append(inst)
-            if section == _ANNOTATIONS:
+            if section == ANNOTATIONS:
                 self.module.positions[inst] = position
 
-    def attach(self, inst: Inst, position: int, at: int) -> None:
-        start = 1 if inst.op in _MEMBER_NOTES else 0
-        if not inst.args or len(inst.words) <= start:
-            self.at = at
-            raise self.error("a name or decoration is cut short")
-        member = inst.words[0] if start else WHOLE
-        if inst.op == Op.Name or inst.op == Op.MemberName:
-            note = Note(inst.op, member, NAME, EMPTY, inst.string(start))
+    def read_note(self, op: int, position: int) -> None:
+        start = self.at + (3 if is_member_note(op) else 2)
+        end = self.end_of_instruction(start + 1)
+        target = self.reference(self.word(self.at + 1))
+        member = self.word(self.at + 2) if is_member_note(op) else WHOLE
+        if op == Op.Name or op == Op.MemberName:
+            stop = self.data.find(b"\0", start << 2, end << 2)
+            if stop >> 2 != end - 1:
+                raise self.damaged("its string does not end where the instruction does")
+            note = Note(op, member, NAME, EMPTY, self.data[start << 2 : stop].decode("utf-8", "surrogateescape"))
         else:
-            note = Note(inst.op, member, inst.words[start], inst.words[start + 1 :], "")
-            note.args = inst.args[1:]
+            note = Note(op, member, self.word(start), self.words(start + 1, end), "")
+            if end - start <= _DECORATION_WORDS.get(note.kind, 0):
+                raise self.damaged("the decoration's value is missing")
+            if op == Op.DecorateId or op == Op.MemberDecorateIdEXT:
+                note.args = [self.reference(word) for word in note.words]
+                note.words = EMPTY
         note.position = position
-        inst.args[0].add_note(note)
+        target.add_note(note)
+        self.at = end
 
     def read_functions(self) -> None:
         function: Inst | None = None
         block: list[Inst] | None = None
         strays: list[Inst] = []
-        while self.at < len(self.words):
+        while self.at < self.count:
             start = self.at
             inst = self.instruction()
             op = inst.op
+            if op != Op.Label and not Op.Function <= op <= Op.FunctionEnd:
+                (strays if block is None else block).append(inst)
+                continue
             if op == Op.Function and function is None:
                 function = inst
                 self.module.functions.append(inst)
@@ -130,7 +189,6 @@ class _Reader:
                 inst.body = []
             elif op == Op.FunctionEnd and function is not None and not strays:
                 function = block = None
-                continue
             elif op == Op.FunctionParameter and function is not None and block is None:
                 function.params.append(inst)
             elif op == Op.Label and function is not None:
@@ -138,12 +196,9 @@ class _Reader:
                     strays.insert(0, block.pop())
                 function.body.append(inst)
                 block = inst.body = []
-            elif op in (Op.Function, Op.FunctionEnd, Op.FunctionParameter, Op.Label):
+            else:
                 self.at = start
                 raise self.error(f"{inst!r} is out of place")
-            else:
-                (strays if block is None else block).append(inst)
-                continue
             if strays:
                 self.module.preludes[inst] = strays
                 strays = []
@@ -163,56 +218,104 @@ class _Reader:
     def reference(self, number: int) -> Inst:
         node = self.node(number)
         if node.op == _UNDEFINED:
-            self.awaited.append((node, self.at))
+            self.awaited.append(node)
+            self.awaited_at.append(self.at)
         return node
 
+    def end_of_instruction(self, least: int) -> int:
+        end = self.at + (self.word(self.at) >> 16)
+        if end > self.count:
+            raise self.damaged(f"its {end - self.at} words run past the end of the module")
+        if end < least:
+            raise self.damaged(f"it has {end - self.at} words and needs at least {least - self.at}")
+        return end
+
     def instruction(self) -> Inst:
-        words = self.words
-        op = words[self.at] & 0xFFFF
+        op = self.word(self.at) & 0xFFFF
         form = form_of(op)
-        end = self.at + (words[self.at] >> 16)
         start = self.at + 1 + (1 if form.typed else 0) + (1 if form.numbered else 0)
-        if end < start or end > len(words):
-            raise self.error(f"an instruction of {end - self.at} words does not fit its opcode or the module")
+        end = self.end_of_instruction(start + form.least)
         if form.numbered:
-            inst = self.node(words[start - 1])
+            inst = self.node(self.word(start - 1))
             if inst.op != _UNDEFINED:
-                raise self.error(f"%{inst.id} is defined twice")
-            inst.op = op
+                raise self.error(f"{self.spelling(inst.id)} is defined twice")
             if form.typed:
-                inst.type = self.reference(words[start - 2])
+                inst.type = self.reference(self.word(start - 2))
         else:
-            inst = Inst(op, None, EMPTY, EMPTY)
+            inst = Inst(_UNDEFINED, None, EMPTY, EMPTY)
             if form is UNKNOWN:
                 self.module.opaque = True
-        if end - start > form.limit or (is_extended(op) and not self.is_plain(start, end)):
-            self.operands_by_grammar(inst, words[start:end])
+        if end - start > form.limit or (is_extended(op) and not self.takes_only_ids(start, end)):
+            self.irregular_operands(op, inst, start, end)
         elif start < end:
             first_literal = min(start + form.ids, end)
-            after_literals = min(first_literal + form.literals, end)
-            args = inst.args = [self.reference(words[index]) for index in range(start, first_literal)]
+            args = inst.args = [self.reference(self.word(index)) for index in range(start, first_literal)]
             if first_literal < end:
-                inst.words = words[first_literal:after_literals]
+                after_literals = min(first_literal + form.literals, end)
+                inst.words = self.words(first_literal, after_literals)
                 for index in range(after_literals, end):
-                    args.append(self.reference(words[index]))
+                    args.append(self.reference(self.word(index)))
+                if form.last_kind:
+                    self.check_last_operand(form, start + form.last, end)
+        inst.op = op  # only now, so that a node that refers to itself counts as awaited
+        if self.places is not None:
+            inst.origin = self.places.get(self.at)
         self.at = end
         return inst
 
-    def is_plain(self, start: int, end: int) -> bool:
-        if end - start < 2:
-            return False
-        imported = self.node(self.words[start])
-        if imported is not self.plain_set and takes_only_ids(imported):
-            self.plain_set = imported
-        return imported is self.plain_set
+    def check_last_operand(self, form: Form, at: int, end: int) -> None:
+        kind = form.last_kind
+        if at >= end:
+            return
+        if kind == "LiteralString":
+            if self.word(end - 1) >> 24:
+                raise self.damaged("its string has no end")
+            return
+        word = self.word(at)
+        counts = PARAMETER_COUNTS[kind]
+        needed = 0
+        if kind == "ExecutionMode" or kind == "Decoration":
+            needed = counts.get(word, 0)
+        else:
+            while word:
+                needed += counts.get(word & -word, 0)
+                word &= word - 1
+        if at + needed >= end:
+            raise self.damaged(f"its {kind} operand needs {needed} more and has {end - at - 1}")
 
-    def operands_by_grammar(self, inst: Inst, words: list[int]) -> None:
+    def takes_only_ids(self, start: int, end: int) -> bool:
+        """For an extended instruction. One that has the wrong number of them is left to the grammar to explain."""
+        imported = self.node(self.word(start))
+        if imported is not self.std450:
+            name = imported.string()
+            if name != "GLSL.std.450":
+                return name.startswith("NonSemantic.")
+            self.std450 = imported
+        return _STD450_OPERANDS.get(self.word(start + 1), -1) == end - start - 2
+
+    def irregular_operands(self, op: int, inst: Inst, start: int, end: int) -> None:
+        """The two that most shaders have are read without loading the grammar."""
+        if op == Op.EntryPoint:
+            after_name = (self.data.find(b"\0", start + 2 << 2, end << 2) >> 2) + 1
+            if after_name:
+                inst.words = [self.word(start)] + self.words(start + 2, after_name)
+                inst.args = [self.reference(word) for word in [self.word(start + 1)] + self.words(after_name, end)]
+                return
+        elif op == Op.Switch and not (end - start) & 1:
+            inst.args = [self.reference(self.word(start))]
+            if has_narrow_selector(inst):
+                inst.args += [self.reference(self.word(index)) for index in range(start + 1, end, 2)]
+                inst.words = [self.word(index) for index in range(start + 2, end, 2)]
+                return
+        self.operands_by_grammar(op, inst, self.words(start, end))
+
+    def operands_by_grammar(self, op: int, inst: Inst, words: list[int]) -> None:
         from shadewright.spirv.operands import Description
 
-        first = self.node(words[0]) if words and (inst.op == Op.Switch or is_extended(inst.op)) else None
-        description = Description(inst.op, first, words, len(words), True)
+        first = self.node(words[0]) if op == Op.Switch or is_extended(op) else None
+        description = Description(op, first, words, len(words), True)
         if description.problem:
-            raise self.error(f"{inst!r} is damaged: {description.problem}")
+            raise self.damaged(description.problem)
         inst.args = []
         inst.words = []
         for slot in description.slots:
@@ -223,8 +326,8 @@ class _Reader:
                 self.module.opaque = self.module.opaque or slot.name == "unknown"
 
 
-def _apply_group(inst: Inst) -> None:
-    """Shows a group's decorations on its targets."""
+def apply_group(inst: Inst) -> None:
+    """Shows a group's decorations on the targets of an OpGroupDecorate or OpGroupMemberDecorate."""
     if inst.op != Op.GroupDecorate and inst.op != Op.GroupMemberDecorate:
         return
     for index, target in enumerate(inst.args[1:]):
@@ -233,15 +336,14 @@ def _apply_group(inst: Inst) -> None:
                 if inst.op == Op.GroupDecorate:
                     implied = Note(note.op, WHOLE, note.kind, note.words, "")
                 else:
-                    implied = Note(Op.MemberDecorate, inst.words[index], note.kind, note.words, "")
+                    op = Op.MemberDecorateString if note.op == Op.DecorateString else Op.MemberDecorate
+                    implied = Note(op, inst.words[index], note.kind, note.words, "")
                 implied.args = note.args
                 implied.position = IMPLIED
                 target.add_note(implied)
 
 
 def _note_instruction(target: Inst, note: Note) -> Inst:
-    from shadewright.spirv.words import string_words
-
     words = [] if note.member == WHOLE else [note.member]
     words += string_words(note.text) if note.kind == NAME else [note.kind] + note.words
     return Inst(note.op, None, [target] + note.args, words)

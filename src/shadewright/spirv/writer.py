@@ -4,14 +4,12 @@ from __future__ import annotations
 
 from librt.strings import BytesWriter, write_u32_le
 
-from shadewright._shim import Final, final
+from shadewright._shim import final
 from shadewright.source.diagnostics import failure
-from shadewright.spirv.forms import ANY, form_of, is_extended
+from shadewright.spirv.forms import ANY, MAGIC, form_of, has_narrow_selector, is_extended
 from shadewright.spirv.graph import IMPLIED, NAME, NEW, WHOLE, Inst, Module, Note
 from shadewright.spirv.spec import Op
 from shadewright.spirv.words import string_bytes
-
-MAGIC: Final = 0x07230203
 
 
 def write(module: Module) -> bytes:
@@ -27,28 +25,33 @@ class _Writer:
         self.names = BytesWriter()
         self.decorations = BytesWriter()
         self.placed: list[tuple[int, bytes]] = []  # notes that were read, by their position
+        self.last_name = 0  # the position of the last name among them
 
     def write(self) -> bytes:
         module = self.module
         preamble = BytesWriter()
         for section in module.preamble():
             self.instructions(preamble, section)
-        for inst in module.annotations:
-            alone = BytesWriter()
-            self.instruction(alone, inst)
-            self.placed.append((module.positions.get(inst, 0), alone.getvalue()))
         code = BytesWriter()
         self.instructions(code, module.globals)
         for function in module.functions:
             self.function(code, function)
         self.instructions(code, module.trailer)
+        groups = BytesWriter()  # a group comes after its own decorations
+        for inst in module.annotations:
+            if inst in module.positions or inst.op == Op.ModuleProcessed:
+                alone = BytesWriter()
+                self.instruction(alone, inst)
+                self.placed.append((module.positions.get(inst, self.last_name + 1), alone.getvalue()))
+            else:
+                self.instruction(groups, inst)
         header = BytesWriter()
         for word in (MAGIC, module.version, module.generator, module.bound, module.schema):
             write_u32_le(header, word)
-        self.placed.sort()
+        self.placed.sort(key=_position)
         parts = [header.getvalue(), preamble.getvalue(), self.names.getvalue()]
         parts += [data for _, data in self.placed]
-        return b"".join(parts + [self.decorations.getvalue(), code.getvalue()])
+        return b"".join(parts + [self.decorations.getvalue(), groups.getvalue(), code.getvalue()])
 
     def function(self, out: BytesWriter, function: Inst) -> None:
         preludes = self.module.preludes
@@ -84,7 +87,7 @@ class _Writer:
             for arg in args:
                 write_u32_le(out, self.number(arg))
         elif count > form.limit or (len(words) > 1 and is_extended(inst.op)):
-            self.operands_by_grammar(out, inst)
+            self.irregular_operands(out, inst)
         else:
             leading = min(form.ids, len(args))
             for index in range(leading):
@@ -93,6 +96,10 @@ class _Writer:
                 write_u32_le(out, word)
             for index in range(leading, len(args)):
                 write_u32_le(out, self.number(args[index]))
+        if inst.notes:
+            self.notes(inst)
+
+    def notes(self, inst: Inst) -> None:
         for note in inst.notes:
             if note.position == NEW:
                 self.note(self.names if note.kind == NAME else self.decorations, inst, note)
@@ -100,6 +107,26 @@ class _Writer:
                 alone = BytesWriter()
                 self.note(alone, inst, note)
                 self.placed.append((note.position, alone.getvalue()))
+                if note.kind == NAME:
+                    self.last_name = max(self.last_name, note.position)
+
+    def irregular_operands(self, out: BytesWriter, inst: Inst) -> None:
+        """The two that most shaders have are written without loading the grammar."""
+        args = inst.args
+        if inst.op == Op.EntryPoint:
+            write_u32_le(out, inst.words[0])
+            write_u32_le(out, self.number(args[0]))
+            for word in inst.words[1:]:
+                write_u32_le(out, word)
+            for arg in args[1:]:
+                write_u32_le(out, self.number(arg))
+        elif inst.op == Op.Switch and len(args) == len(inst.words) + 2 and has_narrow_selector(inst):
+            for index in range(len(args)):
+                if index >= 2:
+                    write_u32_le(out, inst.words[index - 2])
+                write_u32_le(out, self.number(args[index]))
+        else:
+            self.operands_by_grammar(out, inst)
 
     def operands_by_grammar(self, out: BytesWriter, inst: Inst) -> None:
         from shadewright.spirv.operands import describe
@@ -129,6 +156,10 @@ class _Writer:
             write_u32_le(out, word)
         for arg in note.args:
             write_u32_le(out, self.number(arg))
+
+
+def _position(placed: tuple[int, bytes]) -> int:
+    return placed[0]
 
 
 def _start(out: BytesWriter, op: int, operand_words: int) -> None:
