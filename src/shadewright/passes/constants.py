@@ -6,14 +6,27 @@ import math
 
 from shadewright._shim import Final, final
 from shadewright.spirv.constants import scalar_constant, scalar_shape, scalar_value
-from shadewright.spirv.evaluate import STD450, evaluate
-from shadewright.spirv.graph import Inst
+from shadewright.spirv.evaluate import STD450, evaluate, signed
+from shadewright.spirv.graph import Inst, Module
+from shadewright.spirv.layout import scalar_of
 from shadewright.spirv.pool import Pool
-from shadewright.spirv.shape import Number, Shape
-from shadewright.spirv.spec import Op
+from shadewright.spirv.shape import FLOAT, UINT, Number, Shape
+from shadewright.spirv.spec import Capability, ExecutionMode, Op, Std450
 from shadewright.spirv.words import words_integer
 
 _WIDTHS: Final = (8, 16, 32, 64)
+_SMALLEST_NORMAL: Final = {16: 2.0**-14, 32: 2.0**-126, 64: 2.0**-1022}
+_ARITHMETIC: Final = {
+    (Op.TypeInt, 8): Capability.Int8,
+    (Op.TypeInt, 16): Capability.Int16,
+    (Op.TypeFloat, 16): Capability.Float16,
+}
+_FLOAT_CONTROLS: Final = (
+    ExecutionMode.DenormFlushToZero,
+    ExecutionMode.SignedZeroInfNanPreserve,
+    ExecutionMode.RoundingModeRTZ,
+    ExecutionMode.FPFastMathDefault,
+)
 
 
 def is_constant(inst: Inst) -> bool:
@@ -50,16 +63,15 @@ def operands_of(inst: Inst) -> list[Inst]:
     return inst.args[1:] if inst.op == Op.ExtInst else inst.args
 
 
-def is_finite(values: list[Number]) -> bool:
-    return not any(math.isinf(float(value)) or math.isnan(float(value)) for value in values)
-
-
 @final
 class Constants:
     def __init__(self, pool: Pool) -> None:
         self.pool = pool
         self._shapes: dict[Inst, Shape | None] = {}
         self._numbers: dict[Inst, list[Number] | None] = {}
+        self._splats: dict[Inst, float] = {}
+        self._storage_only = _storage_only_types(pool.module)
+        self.float_controls = any([mode.words[0] in _FLOAT_CONTROLS for mode in pool.module.modes])
 
     def shape(self, type: Inst) -> Shape | None:
         """None unless the type is a scalar, vector or matrix of booleans, integers or IEEE 754 numbers."""
@@ -108,19 +120,80 @@ class Constants:
             return self.pool.undefined(member_type(type, index))
         return self.pool.null(member_type(type, index)) if composite.op == Op.ConstantNull else None
 
-    def compute(self, op: int, type: Inst, operands: list[Inst]) -> list[Number] | None:
-        """The result of an arithmetic instruction, if its operands are constants."""
+    def splat(self, inst: Inst) -> float:
+        """The value in every component of a constant, an integer's read as signed; NaN if there is no such value."""
+        if inst not in self._splats:
+            values = self.numbers(inst)
+            shape = self.shape(inst.result_type)
+            number = math.nan
+            if values and shape is not None and all([repr(value) == repr(values[0]) for value in values]):
+                number = float(values[0] if shape.kind != UINT else signed(int(values[0]), shape.width))
+            self._splats[inst] = number
+        return self._splats[inst]
+
+    def is_float(self, type: Inst | None) -> bool:
+        return type is not None and scalar_of(type).op == Op.TypeFloat
+
+    def can_compute(self, type: Inst) -> bool:
+        """False for a type that holds narrow numbers which the module may only load, store and convert."""
+        return not self._storage_only or type not in self._storage_only
+
+    def fold(self, op: int, type: Inst, operands: list[Inst]) -> Inst | None:
+        """The result of an arithmetic instruction on constants, unless it is undefined or up to the device."""
         result = self.shape(type)
+        if result is None or not operands or not self.can_compute(type):
+            return None
         shapes: list[Shape] = []
         values: list[list[Number]] = []
         for operand in operands:
             found = self.numbers(operand)
             shape = None if found is None else self.shape(operand.result_type)
-            if found is None or shape is None:
+            if found is None or shape is None or not self._is_ordinary(shape, found):
                 return None
             shapes.append(shape)
             values.append(found)
-        return None if result is None or not values else evaluate(op, result, shapes, values)
+        numbers = evaluate(op, result, shapes, values) if _is_defined(op, result, values) else None
+        return self.make(type, numbers) if numbers is not None and self._is_ordinary(result, numbers) else None
+
+    def _is_ordinary(self, shape: Shape, values: list[Number]) -> bool:
+        """Devices differ on infinities, NaNs and subnormal numbers, and float controls change the rounding."""
+        if shape.kind != FLOAT:
+            return True
+        smallest = _SMALLEST_NORMAL[shape.width]
+        for value in values:
+            size = abs(float(value))
+            if size != 0.0 and not smallest <= size < math.inf:
+                return False
+        return not self.float_controls
+
+
+def _is_defined(op: int, result: Shape, values: list[list[Number]]) -> bool:
+    if op in (Op.UDiv, Op.SDiv, Op.UMod, Op.SRem, Op.SMod):
+        return 0 not in values[1]
+    if Op.ShiftRightLogical <= op <= Op.ShiftLeftLogical:
+        return all([0 <= int(value) < result.width for value in values[1]])
+    if op == Op.ConvertFToS or op == Op.ConvertFToU:
+        low = -(1 << (result.width - 1)) if op == Op.ConvertFToS else 0
+        return all([low <= int(value) < low + (1 << result.width) for value in values[0]])
+    if Op.BitFieldInsert <= op <= Op.BitFieldUExtract:
+        offset, count = int(values[-2][0]), int(values[-1][0])
+        return offset >= 0 and count >= 0 and offset + count <= result.width
+    if op == STD450 + Std450.Pow:
+        return all([float(value) > 0.0 for value in values[0]])
+    return True
+
+
+def _storage_only_types(module: Module) -> set[Inst]:
+    declared = [inst.words[0] for inst in module.capabilities]
+    found: set[Inst] = set()
+    for inst in module.globals:
+        if inst.op == Op.TypeInt or inst.op == Op.TypeFloat:
+            needed = _ARITHMETIC.get((inst.op, inst.words[0]))
+            if needed is not None and needed not in declared:
+                found.add(inst)
+        elif found and Op.TypeVector <= inst.op <= Op.TypeStruct and not found.isdisjoint(inst.args):
+            found.add(inst)
+    return found
 
 
 def _shape(type: Inst) -> Shape | None:

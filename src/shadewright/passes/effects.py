@@ -16,6 +16,11 @@ PINNED: Final = 3  # it depends on where it stands, such as on which invocations
 DEBUG: Final = 4  # it only describes the program
 EFFECT: Final = 5
 
+# Instructions of the debug information sets.
+DEBUG_DECLARE: Final = 28
+DEBUG_VALUE: Final = 29
+DEBUG_FUNCTION_DEFINITION: Final = 101
+
 _GLSL_STD450: Final = string_words("GLSL.std.450")
 _DEBUG_SETS: Final = ("NonSemantic.Shader.DebugInfo.", "OpenCL.DebugInfo.", "DebugInfo")
 # (first opcode, last opcode, effect); a later row overrides an earlier one.

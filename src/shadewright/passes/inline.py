@@ -5,7 +5,7 @@ from __future__ import annotations
 from shadewright._shim import EMPTY, TYPE_CHECKING, Final, final
 from shadewright.passes.cfg import OUTSIDE, Block, Flow, branch, new_label, rename_predecessor, substitute, successors
 from shadewright.passes.copying import Copier
-from shadewright.passes.effects import DEBUG, effect_of
+from shadewright.passes.effects import DEBUG, DEBUG_DECLARE, DEBUG_FUNCTION_DEFINITION, effect_of
 from shadewright.passes.repair import repair_uses, store
 from shadewright.passes.replace import apply_replacements, remove, replace
 from shadewright.passes.returns import is_return, unify_returns
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
 MOST_COPIED: Final = 2_000_000  # instructions; calls that double at each level would otherwise fill the memory
-_DEBUG_FUNCTION_DEFINITION: Final = 101
 
 
 def inline_calls(module: Module, wanted: Callable[[Inst, Inst], bool], keep_structure: bool = True) -> None:
@@ -116,7 +115,7 @@ class Inliner:
         if not any(inst.op == Op.FunctionCall and inst in chosen for inst in label.body):
             return
         if block.continue_target is not None:
-            if self.keep_structure and not _can_split_header(block):
+            if self.keep_structure and not can_split_header(block):
                 return
             label = _split_header(block, labels)
         body = label.body
@@ -136,6 +135,7 @@ class Inliner:
         if callee not in self._unified:
             self._unified.add(callee)
             unify_returns(callee, self.pool)
+            _forget_parameters(callee)
         if block.continuing is None or not self.keep_structure:
             return True
         return all([successors(label) or is_return(label.body[-1]) for label in callee.body])
@@ -187,11 +187,19 @@ def _has_values(type: Inst) -> bool:
     return Op.TypeBool <= type.op <= Op.TypeMatrix or type.op == Op.TypeStruct
 
 
+def _forget_parameters(function: Inst) -> None:
+    """Debug information may declare a parameter, but not the argument that takes its place."""
+    for inst in function.body[0].body:
+        if inst.op == Op.ExtInst and inst.words[0] == DEBUG_DECLARE and effect_of(inst) == DEBUG:
+            if inst.args[2].op == Op.FunctionParameter:
+                remove(inst)
+
+
 def _defines_function(inst: Inst) -> bool:
-    return inst.op == Op.ExtInst and inst.words[0] == _DEBUG_FUNCTION_DEFINITION and effect_of(inst) == DEBUG
+    return inst.op == Op.ExtInst and inst.words[0] == DEBUG_FUNCTION_DEFINITION and effect_of(inst) == DEBUG
 
 
-def _can_split_header(header: Block) -> bool:
+def can_split_header(header: Block) -> bool:
     """Once parted from its OpLoopMerge, a choice between two blocks of the loop's body would lack a merge."""
     inside = [block for block in header.successors if block is not header.merge and block is not header.continue_target]
     return len(inside) < 2

@@ -8,13 +8,18 @@ from shadewright.passes.copying import copy_instruction, derived
 from shadewright.passes.effects import is_chain
 from shadewright.passes.replace import apply_replacements
 from shadewright.spirv.graph import Inst
+from shadewright.spirv.layout import without_arrays
 from shadewright.spirv.pool import Pool
-from shadewright.spirv.spec import Op, StorageClass
+from shadewright.spirv.spec import Decoration, Op, StorageClass
 
 
 def new_local(pool: Pool, type: Inst) -> Inst:
     """A variable, for the caller to put at the start of a function."""
-    return Inst(Op.Variable, pool.pointer(StorageClass.Function, type), EMPTY, [StorageClass.Function])
+    variable = Inst(Op.Variable, pool.pointer(StorageClass.Function, type), EMPTY, [StorageClass.Function])
+    held = without_arrays(type)
+    if held.op == Op.TypePointer and held.words[0] == StorageClass.PhysicalStorageBuffer:
+        variable.decorate(Decoration.AliasedPointer)
+    return variable
 
 
 def store(pointer: Inst, value: Inst) -> Inst:
@@ -25,21 +30,21 @@ def load(pointer: Inst) -> Inst:
     return derived(pointer, Op.Load, pointer.result_type.args[0], [pointer], EMPTY)
 
 
-def repair_uses(flow: Flow, pool: Pool, region: list[Block]) -> None:
-    """Also cuts every use outside `region` of a value made inside it, and gives each block its own OpSampledImage.
+def repair_uses(flow: Flow, pool: Pool, regions: list[list[Block]]) -> None:
+    """Also cuts every use outside a region of a value made inside it, and gives each block its own OpSampledImage.
 
     Values go through new variables. Pointers and resources, which no variable may hold, are worked out again.
     """
     apply_replacements(flow.function)
-    _Repair(flow, pool, region).run()
+    _Repair(flow, pool, regions).run()
 
 
 @final
 class _Repair:
-    def __init__(self, flow: Flow, pool: Pool, region: list[Block]) -> None:
+    def __init__(self, flow: Flow, pool: Pool, regions: list[list[Block]]) -> None:
         self.flow = flow
         self.pool = pool
-        self.region = set(region)
+        self.regions = {block: region[0] for region in regions for block in region}
         self.homes = {inst: block for block in flow.tree for inst in block.label.body}
         self.variables: dict[Inst, Inst] = {}
 
@@ -71,7 +76,7 @@ class _Repair:
             return False
         if value.op == Op.SampledImage or not home.dominates(user):
             return True
-        return home in self.region and user not in self.region
+        return home in self.regions and self.regions.get(user) is not self.regions[home]
 
     def fetch_operands(self, inst: Inst, block: Block, body: list[Inst]) -> None:
         for index, arg in enumerate(inst.args):
@@ -111,8 +116,6 @@ class _Repair:
 
 
 def _must_be_repeated(value: Inst) -> bool:
-    if is_chain(value) or value.op in (Op.SampledImage, Op.Image, Op.ImageTexelPointer):
-        return True
-    if value.op == Op.CopyObject:
+    if is_chain(value) or value.op in (Op.SampledImage, Op.Image, Op.ImageTexelPointer, Op.CopyObject):
         return True
     return value.op == Op.Load and value.args[0].result_type.words[0] == StorageClass.UniformConstant
