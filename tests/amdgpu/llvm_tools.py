@@ -1,7 +1,12 @@
 """LLVM's own assembler, which judges our tables and our assembly."""
 
+import re
 import shutil
 import subprocess
+
+from shadewright.amdgpu import mimg
+from shadewright.amdgpu.gpus import GPUS
+from shadewright.amdgpu.mimg_code import parse
 
 
 def program(name):
@@ -16,3 +21,21 @@ def llvm_mc(text, gpu, *flags, wave=None):
     done = subprocess.run(command, input=text.encode(), capture_output=True, check=False)
     assert done.returncode == 0, done.stderr.decode()[:3000]
     return done.stdout
+
+
+def check_against_llvm_mc(report):
+    """The assembly assembles, to the size reported, and each image instruction is the variant that we say it is."""
+    generation = GPUS[report.gpu].generation
+    listing = llvm_mc(report.assembly, report.gpu, "-show-encoding", "-show-inst", wave=report.wave).decode()
+    found = re.findall(
+        r"^\s*(\w+).*encoding: \[(.*?)\]\n(?:.*fixup.*\n)*\s*; <MCInst #\d+ (\w+)", listing, re.MULTILINE
+    )
+    assert len(found) == report.instructions
+    assert sum(code.count(",") + 1 for _, code, _ in found) <= report.code_bytes
+    assert not re.search("invalid_target|s_swappc", report.assembly)
+    assert max(line.live for line in report.lines) <= max(report.vgprs, 1)
+    images = [(code, name) for mnemonic, code, name in found if mnemonic.startswith("image_")]
+    for image, (code, name) in zip(report.images, images, strict=True):
+        assert mimg.variant(image.opcode, image.encoding, image.vdata, image.vaddr).name == name
+        assert parse(image.assembly, generation).encode() == bytes(int(byte, 16) for byte in code.split(","))
+        assert mimg.BASE_OPCODES[image.opcode].address_dwords(mimg.DIMENSIONS[image.dim]) == image.vaddr

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from shadewright.source.diagnostics import UsageError
+
 
 @dataclass(frozen=True)
 class Gpu:
@@ -45,11 +47,11 @@ GPUS = {
 
 
 def choose_target(name: str, wave: int | None) -> tuple[Gpu, int]:
-    """The chip and its wave size. Raises ValueError for a choice that does not exist."""
+    """The chip and its wave size. Raises UsageError for a choice that does not exist."""
     gpu = GPUS.get(name)
     if gpu is None:
         known = sorted(GPUS, key=lambda other: (len(other), other))
-        raise ValueError(f"unknown GPU '{name}'; the choices are {', '.join(known)}")
+        raise UsageError(f"unknown GPU '{name}'; the choices are {', '.join(known)}")
     if wave is not None and wave not in gpu.wave_sizes:
-        raise ValueError(f"{name} runs waves of {' or '.join(map(str, gpu.wave_sizes))}, not {wave}")
+        raise UsageError(f"{name} runs waves of {' or '.join(map(str, gpu.wave_sizes))}, not {wave}")
     return gpu, wave or gpu.wave_sizes[0]
