@@ -1,0 +1,1 @@
+"""Seeded random programs, and the routes that they are run through."""
