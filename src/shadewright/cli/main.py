@@ -26,13 +26,16 @@ COMMANDS: Final = {
     "dxc": "stand in for dxc -spirv",
     "spirv-cross": "stand in for spirv-cross",
 }
+# A link to the console script may have one of these names.
+_DROP_INS: Final = ("glslc", "glslang", "dxc", "spirv-cross")
 # These run for long, and need the garbage collector and an orderly exit.
 _LONG_RUNNING: Final = ("build", "lsp")
 
 
 def run() -> None:
     """The console script."""
-    argv = sys.argv[1:]
+    called = os.path.basename(sys.argv[0]).removesuffix(".exe").removesuffix("Validator")
+    argv = [called, *sys.argv[1:]] if called in _DROP_INS else sys.argv[1:]
     if argv and argv[0] in _LONG_RUNNING:
         sys.exit(main(argv))
     gc.disable()

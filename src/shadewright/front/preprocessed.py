@@ -23,10 +23,11 @@ class Macro:
         self.parameters = parameters  # None for an object-like macro
         self.body = body
         self.variadic = False
+        self.without_optional: Macro | None = None  # the same with each __VA_OPT__ left out
         self.slots: list[int] = []  # for each token of the body, the parameter that it names, or -1
         self.pastes = False  # the body has ##
         self.inert = False  # object-like, with nothing in the body that could expand
-        self.computed = False  # __LINE__ or __FILE__
+        self.computed = False  # such as __LINE__
         self.active = False  # being expanded
 
 

@@ -17,6 +17,7 @@ class Diagnostic:
         self.token = token
         self.path = path  # for a fault that has no token, such as a damaged binary
         self.notes: list[Diagnostic] = []
+        self.settled: tuple[tuple[str, int, int], str] | None = None  # the place and text, once unpickled
 
     def note(self, message: str, token: Token | None = None) -> Diagnostic:
         self.notes.append(Diagnostic("note", message, token))
@@ -36,15 +37,27 @@ class Diagnostic:
         return self._location()[2]
 
     def _location(self) -> tuple[str, int, int]:
+        if self.settled is not None:
+            return self.settled[0]
         return (self.path, 0, 0) if self.token is None else location(self.token)
 
     def __str__(self) -> str:
         from shadewright.source.render import render
 
-        return render(self)
+        return render(self) if self.settled is None else self.settled[1]
+
+    def __reduce__(self) -> tuple[object, tuple[str, str, tuple[str, int, int], str]]:
+        """Crosses to another process as its text and place, without the source files."""
+        return _unpickled, (self.severity, self.message, self._location(), str(self))
 
     def __repr__(self) -> str:
         return f"<{self.severity} at {self.file}:{self.line}:{self.column}: {self.message}>"
+
+
+def _unpickled(severity: str, message: str, place: tuple[str, int, int], text: str) -> Diagnostic:
+    diagnostic = Diagnostic(severity, message, None)
+    diagnostic.settled = (place, text)
+    return diagnostic
 
 
 @final

@@ -8,9 +8,9 @@ from __future__ import annotations
 
 from shadewright._shim import TYPE_CHECKING, Final, final
 from shadewright.front.lexer import lex
-from shadewright.front.preprocess.macros import Macros, spell
+from shadewright.front.preprocess.macros import Macros
 from shadewright.front.preprocessed import Macro
-from shadewright.front.tokens import COMMA, HASH, HASH_HASH, LEFT_PAREN, NAME, NUMBER, RIGHT_PAREN, STRING
+from shadewright.front.tokens import CHARACTER, COMMA, HASH, HASH_HASH, LEFT_PAREN, NAME, NUMBER, RIGHT_PAREN, STRING
 from shadewright.source.diagnostics import Diagnostics, failure
 from shadewright.source.lines import mark_at, spelling_location
 from shadewright.source.token import PAINTED, SPACED, Token
@@ -40,6 +40,7 @@ class Expander:
         self.diagnostics = diagnostics
         self.budget = MAX_EXPANSION
         self.nesting = 0
+        self.counter = 0
         self.frame = Frame([], None, None, 0)
         self.site: Token | None = None  # the last token of the outermost macro call: its line is __LINE__
 
@@ -140,13 +141,16 @@ class Expander:
         site = self.site or name
         path, line, _ = spelling_location(site)
         kind, text = NUMBER, str(line)
-        if name.text == "__FILE__":
+        if name.text == "__COUNTER__":
+            text = str(self.counter)
+            self.counter += 1
+        elif name.text == "__FILE__":
             mark = mark_at(site.file, site.offset)
             number = 0 if mark is None else mark.number
             if self.macros.glsl and number >= 0:
                 text = str(number)
             else:
-                kind, text = STRING, quote(path)
+                kind, text = STRING, f'"{_escaped(path)}"'
         return Token(kind, text, name.file, name.offset, name.flags, name.macro)
 
     def _opens_call(self) -> bool:
@@ -206,10 +210,12 @@ class Expander:
         return given == wanted
 
     def _substitute(self, macro: Macro, name: Token, arguments: list[list[Token]], out: list[Token]) -> None:
-        body = macro.body
         expanded: list[list[Token] | None] = [None] * len(arguments)
+        if macro.without_optional is not None and not self._expanded(arguments, expanded, len(arguments) - 1, name):
+            macro = macro.without_optional
+        body = macro.body
         pasting = False  # the token before was ##
-        left_is_empty = False  # what stands left of that ## came to nothing
+        left_is_empty = True  # what stands left of that ## came to nothing
         i = 0
         self._spend(len(body), name)
         while i < len(body):
@@ -223,7 +229,7 @@ class Expander:
                 continue
             if slot >= 0:
                 tokens = arguments[slot]
-                if pasting and macro.variadic and slot == len(arguments) - 1 and body[i - 3].kind == COMMA:
+                if pasting and macro.variadic and slot == len(arguments) - 1 and i > 2 and body[i - 3].kind == COMMA:
                     # GNU C's `, ## __VA_ARGS__` drops the comma before an empty list.
                     pasting = False
                     if not tokens and out:
@@ -235,7 +241,7 @@ class Expander:
                 if tokens and (tokens[0].flags ^ flags) & SPACED:
                     out[start] = _with_flags(tokens[0], tokens[0].flags ^ SPACED)
             elif token.kind == HASH and arguments:
-                text = quote(spell(arguments[macro.slots[i]]))
+                text = _stringify(arguments[macro.slots[i]])
                 self._spend(len(text), name)
                 out.append(Token(STRING, text, token.file, token.offset, flags, name))
                 i += 1
@@ -285,5 +291,14 @@ def _with_flags(token: Token, flags: int) -> Token:
     return Token(token.kind, token.text, token.file, token.offset, flags, token.macro)
 
 
-def quote(text: str) -> str:
-    return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
+def _escaped(text: str) -> str:
+    return text.replace("\\", "\\\\").replace('"', '\\"')
+
+
+def _stringify(tokens: list[Token]) -> str:
+    words: list[str] = []
+    for token in tokens:
+        if words and token.flags & SPACED:
+            words.append(" ")
+        words.append(_escaped(token.text) if token.kind == STRING or token.kind == CHARACTER else token.text)
+    return '"' + "".join(words) + '"'

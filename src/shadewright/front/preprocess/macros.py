@@ -46,6 +46,8 @@ class Macros:
         if self.glsl:
             self._constant("__VERSION__", str(self.result.version))
             self._constant("GL_SPIRV" if self.options.opengl else "VULKAN", "100")
+        else:
+            self._constant("__COUNTER__", "").computed = True
         for name in self.options.undefines:
             self.table.pop(name, None)
         for name, value in self.options.defines.items():
@@ -167,13 +169,48 @@ class Macros:
                 return False
             i += 1
         macro.parameters = list(slots)
-        body = macro.body = line[i + 1 :]
-        macro.slots = [slots.get(token.text, -1) if token.kind == NAME else -1 for token in body]
+        body = line[i + 1 :]
+        if macro.variadic and any(token.text == "__VA_OPT__" for token in body):
+            short = macro.without_optional = Macro(macro.name, macro.parameters, [])
+            body = self._split_optional(body, short.body)
+            short.slots = _slots(short.body, slots)
+        macro.body = body
+        macro.slots = _slots(body, slots)
         for i in range(len(body)):
             if body[i].kind == HASH and (i + 1 == len(body) or macro.slots[i + 1] < 0):
                 self.diagnostics.error(body[i], "'#' must be followed by a macro parameter")
                 return False
         return True
+
+    def _split_optional(self, body: list[Token], short: list[Token]) -> list[Token]:
+        """Returns the body with each __VA_OPT__(...) unwrapped, and fills `short` with the body without them."""
+        full: list[Token] = []
+        i = 0
+        while i < len(body):
+            token = body[i]
+            i += 1
+            if token.text != "__VA_OPT__":
+                full.append(token)
+                short.append(token)
+                continue
+            start, depth = i, 0
+            while i < len(body) and (depth or (i == start and body[i].kind == LEFT_PAREN)):
+                depth += int(body[i].kind == LEFT_PAREN) - int(body[i].kind == RIGHT_PAREN)
+                i += 1
+            if depth or i == start or (short and short[-1].kind == HASH):
+                self.diagnostics.error(token, "expected __VA_OPT__(tokens), with no '#' before it")
+                return []
+            full += body[start + 1 : i - 1]
+            if short and short[-1].kind == HASH_HASH:
+                short.pop()
+            elif i < len(body) and body[i].kind == HASH_HASH:
+                full.append(body[i])
+                i += 1
+        return full
+
+
+def _slots(body: list[Token], parameters: dict[str, int]) -> list[int]:
+    return [parameters.get(token.text, -1) if token.kind == NAME else -1 for token in body]
 
 
 def _same(a: Macro, b: Macro) -> bool:

@@ -1,0 +1,1 @@
+"""Our speed and memory beside each peer's: `python -m bench`."""

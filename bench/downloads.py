@@ -1,0 +1,65 @@
+"""Other people's shaders, fetched on first use and wrapped so that each is a whole Vulkan fragment or vertex shader."""
+
+import os
+import re
+import subprocess
+import tempfile
+from pathlib import Path
+
+REFS = Path(os.environ.get("SHADER_REFS", Path.home() / ".cache/shader-refs"))
+# The command that fetches each package, and the one that unpacks the file that it leaves.
+PACKAGES = {
+    "lygia": ("npm pack --silent lygia@1.4.1", "tar --strip-components=1 -xzf FILE -C DIR"),
+    "gl-transitions": ("npm pack --silent gl-transitions@1.71.0", "tar --strip-components=1 -xzf FILE -C DIR"),
+    "glmark2": ("apt-get download -qq glmark2-data", "dpkg-deb -x FILE DIR"),
+}
+HEADER = "#version 450\n#define texture2D texture\nlayout(location = 0) out vec4 fragColour;\n"
+TRANSITION_HOST = """\
+layout(location = 0) in vec2 hostUv;
+uniform sampler2D hostFrom, hostTo;
+uniform float progress, ratio;
+vec4 getFromColor(vec2 uv) { return texture(hostFrom, uv); }
+vec4 getToColor(vec2 uv) { return texture(hostTo, uv); }
+"""
+
+
+def package(name: str) -> Path:
+    folder = REFS / "shaders" / name
+    if not folder.exists():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        fetch, unpack = PACKAGES[name]
+        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+            subprocess.run(fetch.split(), cwd=scratch, check=True, stdout=subprocess.DEVNULL)
+            places = {"FILE": next(Path(scratch).iterdir()), "DIR": Path(scratch, "unpacked")}
+            places["DIR"].mkdir()
+            subprocess.run([places.get(word, word) for word in unpack.split()], check=True)
+            places["DIR"].rename(folder)
+    return folder
+
+
+def flattened(path: Path, seen: set[Path] | None = None) -> str:
+    """The text with each header pasted in once, so that no compiler in the comparison reads files."""
+    seen = set() if seen is None else seen
+    if path.resolve() in seen:
+        return ""
+    seen.add(path.resolve())
+    text = path.read_text(errors="replace")
+    return re.sub(r'(?m)^[ \t]*#include "(.+?)".*$', lambda match: flattened(path.parent / match[1], seen), text)
+
+
+def transition(path: Path) -> str:
+    return f"{HEADER}{TRANSITION_HOST}{path.read_text()}\nvoid main() {{ fragColour = transition(hostUv); }}\n"
+
+
+def lygia(names: list[str], before: str, main: str) -> str:
+    seen: set[Path] = set()
+    parts = [flattened(package("lygia") / f"{name}.glsl", seen) for name in names]
+    return "\n".join([HEADER, before, *parts, main])
+
+
+def glmark2(name: str) -> str:
+    text = (package("glmark2") / "usr/share/glmark2/shaders" / name).read_text()
+    if name.endswith(".vert"):
+        return "#version 450\n#define texture2D texture\n#define attribute in\n#define varying out\n" + text
+    precisions = "#define MEDIUMP_OR_DEFAULT\n#define HIGHP_OR_DEFAULT\n"
+    return f"{HEADER}#define varying in\n{precisions}" + text.replace("gl_FragColor", "fragColour")
