@@ -22,16 +22,22 @@ UNCOMPILED = [
     "__main__.py",
     "_shim.py",
     "api/functions.py",
+    "spirv/edit/*",
     # Tables load faster from a .pyc, and take gcc minutes. mypyc still inlines their Final numbers.
     "spirv/spec.py",
     "*/tables/*",
     "*_table.py",
     # Cold code, and code whose time goes to a library.
     "amdgpu/*",
+    "reflect/*",
+    "api/reflection.py",
     "cli/isa.py",
+    "cli/reflect.py",
     "cli/graph.py",
     "cli/structs.py",
     "source/render.py",
+    "spirv/narrow_types.py",
+    "spirv/picture.py",
 ]
 # These run once for each character or token, and gain from the inlining that -O2 adds. The rest gets -O1.
 HOTTEST = ["source/*", "front/lexer.py", "front/preprocess/*"]

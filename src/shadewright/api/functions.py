@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from typing import TypedDict, Unpack
 
     from shadewright.amdgpu.report import Report
+    from shadewright.reflect.model import Reflection
 
     Path = str | os.PathLike[str]
 
@@ -118,12 +119,12 @@ def assemble(text: str, *, target_env: str | None = None, path: Path = "<input>"
     return compile(text, "spvasm", target_env=target_env, path=path)
 
 
-def disassemble(module: Module) -> str:
-    """Writes SPIR-V assembly, as spirv-dis does."""
+def disassemble(module: Module, *, raw_ids: bool = False) -> str:
+    """Writes SPIR-V assembly, as spirv-dis does. With `raw_ids`, ids are numbers and not names."""
     from shadewright.spirv.disassembler import disassemble
 
     with WORKING:
-        return disassemble(module)
+        return disassemble(module, raw_ids=raw_ids)
 
 
 def optimize(module: Module) -> Module:
@@ -136,12 +137,20 @@ def optimize(module: Module) -> Module:
     return module
 
 
-def reflect(module: Module, **options: Any) -> Any:
-    """Describes the module's interface and the layout of its buffers."""
-    from shadewright.reflect import reflect
+def reflect(module: Module, *, target: str | None = None, **target_options: Any) -> Reflection:
+    """Describes the module's interface and buffer layouts; with `target`, also what translation renames or assigns."""
+    from shadewright.api.reflection import reflect
 
     with WORKING:
-        return reflect(module, **options)
+        return reflect(module, target=target, **target_options)
+
+
+def host_structs(module: Module, language: str) -> str:
+    """Writes structs that match the module's buffers byte for byte, in "c", "csharp" or "numpy"."""
+    from shadewright.reflect.structs import host_structs
+
+    with WORKING:
+        return host_structs(module, language)
 
 
 def to_hlsl(

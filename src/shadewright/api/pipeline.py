@@ -55,10 +55,10 @@ def options_for(path: str, lang: str = "", stage: str = "", profile: str = "", t
         options.stage = stage_of_profile(profile)
         if stage and stage_named(stage) != options.stage:
             raise UsageError(f"the stage '{stage}' and the profile '{profile}' disagree")
-    target_env = target_env or ("spv1.6" if lang == "spvasm" else "vulkan1.0")
-    if target_env not in ENVIRONMENTS:
+    if target_env and target_env not in ENVIRONMENTS:
         raise unknown("target environment", target_env, list(ENVIRONMENTS))
-    options.spirv_version = ENVIRONMENTS[target_env]
+    # Assembly may state its own version.
+    options.spirv_version = ENVIRONMENTS.get(target_env, 0 if lang == "spvasm" else 0x10000)
     options.opengl = target_env.startswith("opengl")
     return options
 
@@ -137,7 +137,7 @@ def _read_spirv(unit: Unit) -> Module:
     if unit.options.lang == "spvasm":
         from shadewright.spirv.assembler import assemble
 
-        return assemble(unit.text(), unit.path, unit.options.spirv_version)
+        return assemble(unit.text(), unit.path, unit.options.spirv_version or None)
     if isinstance(unit.data, str):
         raise UsageError("a SPIR-V binary is bytes, not text")
     return Module.from_bytes(unit.data)

@@ -156,7 +156,7 @@ def _unit(path: str, arguments: Arguments, client: str, spirv_version: int) -> U
 
 def _result(module: Module, arguments: Arguments) -> bytes:
     if arguments.has("-g0"):
-        from shadewright.spirv.editing import strip_debug
+        from shadewright.spirv.debug import strip_debug
 
         strip_debug(module)
     if arguments.has("-H"):
