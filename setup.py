@@ -39,7 +39,7 @@ UNCOMPILED = [
     "spirv/narrow_types.py",
     "spirv/picture.py",
 ]
-# These run once for each character or token, and gain from the inlining that -O2 adds. The rest gets -O1.
+# These run once for each character or token, and gain from the inlining that -O2 adds. The other modules get -O1.
 HOTTEST = ["source/*", "front/lexer.py", "front/preprocess/*"]
 BUNDLE_BYTES = 3_000_000
 JOBS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -94,7 +94,9 @@ def bundled(sources: list[str], modules: list[Path]) -> list[str]:
         bundles.setdefault("hottest" if hot else f"bundle{size // BUNDLE_BYTES}", []).append(source)
     for name, members in bundles.items():
         path = Path("build", f"{name}.c")
-        path.write_text("".join(f'#include "{member.name}"\n' for member in members))
+        path.write_text(
+            Path("scripts/prelude.h").read_text() + "".join(f'#include "{member.name}"\n' for member in members)
+        )
         sources.insert(0, str(path))
     return sources
 
@@ -106,7 +108,7 @@ class ParallelBuild(build_ext):
         compile_files = self.compiler.compile
 
         def compile_one(source: str, options: dict) -> list[str]:
-            if Path(source).stem == "hottest" and self.compiler.compiler_type == "unix":
+            if not Path(source).stem.startswith("bundle") and self.compiler.compiler_type == "unix":
                 options = {**options, "extra_postargs": [*options["extra_postargs"], "-O2"]}
             return compile_files([source], **options)
 

@@ -76,7 +76,7 @@ def main(mode: str, gpu: str, *cases: str) -> int:
     if child:
         ours.send("")
     for why, names in failures.items():
-        print(f"{len(names):4} {' '.join(names[:3])}: {why}")
+        print(f"{len(names):4} {' '.join(names)}: {why}")
     failed = sum(map(len, failures.values()))
     print(f"{mode} {gpu}: {len(cases) - failed}/{len(cases)}")
     return int(bool(failed))

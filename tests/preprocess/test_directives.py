@@ -1,4 +1,7 @@
+import os
 import random
+import subprocess
+import sys
 
 import pytest
 from preprocessing import errors, expand, run
@@ -227,3 +230,14 @@ def test_nearest_name():
         None,
         None,
     ]
+
+
+def test_freeing_tokens_deep_inside_other_objects_spoils_no_memory():
+    script = """
+from shadewright.source.token import SourceFile, Token
+for depth in range(200):
+    nest = Token(1, "a", SourceFile("", ""), 0, 0, None)
+    for _ in range(depth):
+        nest = [nest]
+"""
+    subprocess.run([sys.executable, "-c", script], env={**os.environ, "PYTHONMALLOC": "debug"}, check=True)

@@ -5,10 +5,13 @@ This is the hottest loop of the compiler, which is why it compares character cod
 
 from __future__ import annotations
 
-from shadewright._shim import Final, final
+from shadewright._shim import TYPE_CHECKING, Final, final
 from shadewright.front.tokens import CHARACTER, HASH, KIND_COUNT, NAME, NUMBER, SPELLING, STRAY, STRING
 from shadewright.source.diagnostics import Diagnostics
 from shadewright.source.token import LINE_START, SPACED, SourceFile, Token
+
+if TYPE_CHECKING:
+    from mypy_extensions import i64
 
 _TAB: Final = 9
 _NEWLINE: Final = 10
@@ -45,32 +48,32 @@ _STEPS: Final = _punctuation_steps()
 _ELLIPSIS: Final = SPELLING.index("...")
 
 
-def _is_letter(c: int) -> bool:
-    return 97 <= c <= 122 or 65 <= c <= 90 or c == 95
+def _is_letter(c: i64) -> bool:
+    return 97 <= c | _LOWER <= 122 or c == 95
 
 
-def _is_digit(c: int) -> bool:
+def _is_digit(c: i64) -> bool:
     return 48 <= c <= 57
 
 
-def _number_end(code: str, start: int) -> int:
+def _number_end(code: str, start: i64) -> i64:
     """As in C, except that 0xE+1 is a sum."""
     exponent = _P if ord(code[start + 1]) | _LOWER == _X else _E
     i = start + 1
     while True:
-        c = ord(code[i])
+        c: i64 = ord(code[i])
         if not (_is_digit(c) or c == _DOT or _is_letter(c)):
             if (c != _PLUS and c != _MINUS) or ord(code[i - 1]) | _LOWER != exponent:
                 return i
         i += 1
 
 
-def _quoted_end(code: str, start: int) -> int:
+def _quoted_end(code: str, start: i64) -> i64:
     """Just past the closing quote, or -1 if the line has none."""
     quote = ord(code[start])
     i = start + 1
     while True:
-        c = ord(code[i])
+        c: i64 = ord(code[i])
         if c == _NEWLINE:
             return -1
         i += 1
@@ -85,24 +88,23 @@ def join_lines(file: SourceFile, in_comments: bool) -> None:
     text = file.text
     file.joints = []
     file.line_starts = []
-    if "\\" in text:
-        pieces = text.split("\\\n")
-        length = 0
-        for index in range(len(pieces) - 1):
-            piece = pieces[index]
-            # The second byte of a Shift-JIS character can look like a backslash.
-            if (not in_comments or piece[-1:] > "\x7f") and _ends_in_line_comment(piece):
-                pieces[index] = piece + "\\\n"
-                length += len(piece) + 2
-            else:
-                length += len(piece)
-                file.joints.append(length)
-        text = "".join(pieces)
+    pieces: list[str] = []
+    start = 0
+    at = text.find("\\")
+    while at >= 0:
+        # The second byte of a Shift-JIS character can look like a backslash.
+        doubtful = not in_comments or ord(text[at - 1]) > 127
+        if text.startswith("\n", at + 1) and not (doubtful and _in_line_comment(text, at)):
+            file.joints.append(at - 2 * len(pieces))
+            pieces.append(text[start:at])
+            start = at + 2
+        at = text.find("\\", at + 1)
+    text = "".join([*pieces, text[start:]])
     file.code = text if text.endswith("\n") else text + "\n"
 
 
-def _ends_in_line_comment(text: str) -> bool:
-    return text.find("//", max(text.rfind("\n"), text.rfind("*/") + 2 if "*/" in text else 0)) >= 0
+def _in_line_comment(text: str, at: int) -> bool:
+    return "//" in text[text.rfind("\n", 0, at) + 1 : at].rpartition("*/")[2]
 
 
 @final
@@ -126,14 +128,14 @@ class Lexer:
     def _scan(self, one_line: bool) -> list[Token]:
         file = self.file
         code = file.code
-        size = len(code)
+        size: i64 = len(code)
         steps = _STEPS
         spelling = SPELLING
         tokens: list[Token] = []
-        flags = 0 if one_line else LINE_START | SPACED
-        i = self.position
+        flags: i64 = 0 if one_line else LINE_START | SPACED
+        i: i64 = self.position
         while i < size:
-            c = ord(code[i])
+            c: i64 = ord(code[i])
             start = i
             i += 1
             if c == _SPACE:
@@ -152,7 +154,7 @@ class Lexer:
                     break
                 flags = LINE_START | SPACED
                 continue
-            following = ord(code[i])
+            following: i64 = ord(code[i])
             if _is_digit(c) or (c == _DOT and _is_digit(following)):
                 i = _number_end(code, start)
                 tokens.append(Token(NUMBER, code[start:i], file, start, flags, None))
@@ -162,13 +164,13 @@ class Lexer:
                 i = self._comment_end(start)
                 flags |= SPACED
                 continue
-            kind = steps[c] if c < 128 else 0
+            kind: i64 = steps[c] if c < 128 else 0
             if kind:
                 if c == _HASH and flags & LINE_START:
                     i = start
                     break
                 while _SPACE < following < 128:
-                    longer = steps[kind * 128 + following]
+                    longer: i64 = steps[kind * 128 + following]
                     if not longer:
                         break
                     kind = longer
@@ -194,7 +196,7 @@ class Lexer:
         self.position = i
         return tokens
 
-    def _comment_end(self, start: int) -> int:
+    def _comment_end(self, start: i64) -> i64:
         code = self.file.code
         if ord(code[start + 1]) == _SLASH:
             return code.find("\n", start)
@@ -219,12 +221,12 @@ class Lexer:
     def skip_to_conditional(self) -> None:
         """From the start of a line to the # of the next directive that may be an #if, #else or one of their kin."""
         code = self.file.code
-        size = len(code)
+        size: i64 = len(code)
         line_start = True
-        hash_at = -1
-        i = self.position
+        hash_at: i64 = -1
+        i: i64 = self.position
         while i < size:
-            c = ord(code[i])
+            c: i64 = ord(code[i])
             if c <= _SPACE:
                 if c == _NEWLINE:
                     line_start = True
