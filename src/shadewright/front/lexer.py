@@ -33,15 +33,15 @@ _P: Final = 112
 _X: Final = 120
 
 
-def _punctuation_steps() -> list[int]:
+def _punctuation_steps() -> bytes:
     """At `kind * 128 + character`: the kind of the punctuation mark with that character added, or 0."""
-    steps = [0] * (KIND_COUNT * 128)
+    steps = bytearray(KIND_COUNT * 128)
     kinds = {SPELLING[kind]: kind for kind in range(HASH, KIND_COUNT)}
     kinds[""] = 0
     for text, kind in kinds.items():
         if text and text != "...":
             steps[kinds[text[:-1]] * 128 + ord(text[-1])] = kind
-    return steps
+    return bytes(steps)
 
 
 _STEPS: Final = _punctuation_steps()
@@ -179,7 +179,7 @@ class Lexer:
                 if c == _DOT and following == _DOT and ord(code[i + 1]) == _DOT:
                     kind = _ELLIPSIS
                     i += 2
-                tokens.append(Token(kind, spelling[kind], file, start, flags, None))
+                tokens.append(Token(kind, spelling[int(kind)], file, start, flags, None))
             elif _TAB <= c <= _RETURN:
                 flags |= SPACED
                 continue
