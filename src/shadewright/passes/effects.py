@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from shadewright._shim import Final
+from shadewright.passes.replace import REPLACED
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.layout import without_arrays
 from shadewright.spirv.spec import BuiltIn, Decoration, MemoryAccess, Op, Std450, StorageClass
@@ -101,7 +102,7 @@ def is_chain(inst: Inst) -> bool:
 
 def root_of(pointer: Inst) -> Inst:
     """The variable, parameter or other pointer that a chain of accesses starts from."""
-    while is_chain(pointer) or pointer.op == Op.CopyObject:
+    while is_chain(pointer) or pointer.op == Op.CopyObject or pointer.op == REPLACED:
         pointer = pointer.args[0]
     return pointer
 

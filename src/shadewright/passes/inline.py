@@ -9,9 +9,9 @@ from shadewright.passes.effects import DEBUG, DEBUG_DECLARE, DEBUG_FUNCTION_DEFI
 from shadewright.passes.repair import repair_uses, store
 from shadewright.passes.replace import apply_replacements, remove, replace
 from shadewright.passes.returns import is_return, unify_returns
-from shadewright.passes.unused import dissolve_groups
 from shadewright.source.diagnostics import failure
 from shadewright.spirv.graph import Inst, Module
+from shadewright.spirv.groups import dissolve_groups
 from shadewright.spirv.layout import without_arrays
 from shadewright.spirv.pool import Pool
 from shadewright.spirv.spec import Decoration, Op
@@ -91,11 +91,12 @@ class Inliner:
         self.module.functions = [function for function in self.module.functions if function.op == Op.Function]
         return self.module.functions
 
-    def inline_into(self, function: Inst, calls: list[Inst]) -> None:
+    def inline_into(self, function: Inst, calls: list[Inst]) -> bool:
+        """Says whether it inlined any of the calls."""
         chosen = {call for call in calls if call.args[0] in self._done and call.args[0].body}
         self._done.add(function)
         if not chosen:
-            return
+            return False
         flow = Flow(function)
         labels: list[Inst] = []
         self._variables = []
@@ -109,6 +110,7 @@ class Inliner:
         labels[0].body[:0] = self._variables
         if self._has_sampled_images:
             repair_uses(Flow(function), self.pool, EMPTY)
+        return any([call.op != Op.FunctionCall for call in chosen])
 
     def _expand(self, block: Block, chosen: set[Inst], labels: list[Inst]) -> None:
         label = block.label

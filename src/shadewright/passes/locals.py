@@ -21,6 +21,7 @@ class Local:
         self.indexed = False  # an index at any depth is not a constant
         self.chained = False  # a part of it is accessed
         self.stores: list[Inst] = []  # but for those of OpUndef
+        self.resets: list[Inst] = []  # those
         self.writers: list[Block] = []
         self.defined_in: Block | None = None  # the latest block to store to all of it
         self.exposed = False  # some block reads it before storing to all of it
@@ -101,8 +102,7 @@ def _access(local: Local, inst: Inst, block: Block) -> None:
     elif local.defined_in is not block:
         local.exposed = True
     if inst.op == Op.Store:
-        if inst.args[1].op != Op.Undef:
-            local.stores.append(inst)
+        (local.resets if inst.args[1].op == Op.Undef else local.stores).append(inst)
         if not local.writers or local.writers[-1] is not block:
             local.writers.append(block)
 

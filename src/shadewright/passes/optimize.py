@@ -8,12 +8,13 @@ from shadewright.passes.constants import Constants
 from shadewright.passes.dead_code import remove_dead_code
 from shadewright.passes.fold import Folder
 from shadewright.passes.inline import Inliner
-from shadewright.passes.localize import localize_privates, private_variables
+from shadewright.passes.localize import localize_privates
 from shadewright.passes.promote import promote_variables
 from shadewright.passes.replace import apply_replacements
 from shadewright.passes.resources import resource_types
 from shadewright.passes.simplify import Simplifier
 from shadewright.passes.split import split_variables
+from shadewright.passes.split_values import split_phis
 from shadewright.passes.unreachable import remove_unreachable
 from shadewright.passes.unroll import unroll_loops
 from shadewright.passes.unused import remove_unused
@@ -36,19 +37,22 @@ def optimize(module: Module, observer: Callable[[str], None] | None = None) -> N
     if module.opaque or any([inst.words == [Capability.Kernel] for inst in module.capabilities]):
         return
     remove_unused(module)
-    Optimizer(module, observer).run()
+    Optimizer(module, observer, False).run()
     remove_unused(module)
 
 
 @final
 class Optimizer:
-    def __init__(self, module: Module, observer: Callable[[str], None] | None) -> None:
+    def __init__(self, module: Module, observer: Callable[[str], None] | None, legalizing: bool) -> None:
         self.module = module
         self.observer = observer
         self.pool = Pool(module)
         self.constants = Constants(self.pool)
         self.folder = Folder(self.constants)
-        self.resources = resource_types(module)
+        self.legalizing = legalizing
+        resources = resource_types(module)
+        self.forced = resources if legalizing else set()  # the types of what must become values
+        self.barred = set() if legalizing else resources  # and of what must not
 
     def run(self) -> None:
         inliner = Inliner(self.module, self.pool)
@@ -68,7 +72,7 @@ class Optimizer:
                 self.round(function)
                 sizes[function] = sum([len(label.body) for label in function.body])
         functions = inliner.finish()
-        localize_privates(self.module, self.pool, private_variables(self.module))
+        localize_privates(self.module, self.pool, inliner.uses)
         self.ran("localize")
         for function in functions:
             if function.body:
@@ -87,16 +91,17 @@ class Optimizer:
     def round(self, function: Inst) -> bool:
         """Says whether another round may find more."""
         flow = remove_unreachable(function, self.pool)
-        found = split_variables(flow, self.constants, set())
+        found = split_variables(flow, self.constants, self.forced)
         self.ran("split")
-        promote_variables(flow, found, self.pool, self.resources)
+        promote_variables(flow, found, self.pool, self.barred)
+        split_phis(flow, self.constants, self.forced)
         self.ran("promote")
         simplifier = Simplifier(flow, self.folder)
         flow = simplifier.run()
         self.ran("simplify")
         flow = remove_dead_code(flow, self.pool)
         self.ran("dead code")
-        merger = BlockMerger(flow, self.folder, True)
+        merger = BlockMerger(flow, self.folder, not self.legalizing)
         merger.run()
         self.ran("blocks")
         return simplifier.unfinished or merger.unfinished or any([local.is_resolved() for local in found.all])

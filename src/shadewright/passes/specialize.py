@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from shadewright.passes.unused import dissolve_groups
 from shadewright.source.diagnostics import failure
 from shadewright.spirv.constants import ORDINARY, Folder, scalar_constant, scalar_shape
 from shadewright.spirv.evaluate import convert
 from shadewright.spirv.graph import Inst, Module
+from shadewright.spirv.groups import dissolve_groups
 from shadewright.spirv.pool import Pool
 from shadewright.spirv.shape import FLOAT, INT, Number, Shape
 from shadewright.spirv.spec import Decoration, Op

@@ -14,11 +14,12 @@ from shadewright.spirv.graph import Inst
 from shadewright.spirv.spec import Decoration, Op
 
 _MOST_PARTS: Final = 100
+_MOST_FORCED_PARTS: Final = 4096
 _MOST_LEVELS: Final = 255  # SPIR-V's limit on the nesting of structs
 
 
 def split_variables(flow: Flow, constants: Constants, forced: set[Inst]) -> Locals:
-    """Variables of the types in `forced` are split however large they are and however they are used."""
+    """Variables of the types in `forced` are split even if they are large."""
     found = Locals(flow)
     for _ in range(_MOST_LEVELS):
         chosen = [local for local in found.all if _should_split(local, forced)]
@@ -35,7 +36,7 @@ def _should_split(local: Local, forced: set[Inst]) -> bool:
     if local.variable.args and not is_constant(local.variable.args[0]):
         return False
     count = member_count(local.type)
-    return count > 0 and (local.type in forced or (local.chained and count <= _MOST_PARTS))
+    return local.chained and 0 < count <= (_MOST_FORCED_PARTS if local.type in forced else _MOST_PARTS)
 
 
 @final
@@ -104,8 +105,13 @@ class _Splitter:
             first = self.constants.member(whole.args[0], index) if whole.args else None
             if first is not None:
                 part.args = [first]
-            if whole.name:
-                part.add_name(f"{whole.name}_{local.type.member_name(index) or index}")
-            if whole.has(Decoration.RelaxedPrecision) or local.type.has(Decoration.RelaxedPrecision, index):
-                part.decorate(Decoration.RelaxedPrecision)
+            name_part(whole, local.type, index, part)
         return parts[index]
+
+
+def name_part(whole: Inst, type: Inst, index: int, part: Inst) -> None:
+    """Gives a member or element its name and precision."""
+    if whole.name:
+        part.add_name(f"{whole.name}_{type.member_name(index) or index}")
+    if whole.has(Decoration.RelaxedPrecision) or type.has(Decoration.RelaxedPrecision, index):
+        part.decorate(Decoration.RelaxedPrecision)

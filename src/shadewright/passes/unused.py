@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from shadewright._shim import Final
-from shadewright.spirv.graph import IMPLIED, NEW, Inst, Module
+from shadewright.spirv.graph import Inst, Module
+from shadewright.spirv.groups import dissolve_groups
 from shadewright.spirv.spec import Decoration, Op, StorageClass
 
 _UNSEEN: Final = -100  # a mark that no other pass leaves behind
@@ -52,18 +53,6 @@ def remove_unused(module: Module, keep_resources: bool = False) -> None:
     module.imports = _needed(module.imports)
     module.globals = _needed(module.globals)
     module.functions = _needed(module.functions)
-
-
-def dissolve_groups(module: Module) -> None:
-    """Gives each target of a decoration group the decorations as its own, so that it can be copied or removed."""
-    for inst in module.annotations:
-        if inst.op == Op.GroupDecorate or inst.op == Op.GroupMemberDecorate:
-            for target in inst.args[1:]:
-                for note in target.notes:
-                    if note.position == IMPLIED:
-                        note.position = NEW
-    groups = (Op.DecorationGroup, Op.GroupDecorate, Op.GroupMemberDecorate)
-    module.annotations = [inst for inst in module.annotations if inst.op not in groups]
 
 
 def _is_root(inst: Inst, keep_resources: bool) -> bool:
