@@ -12,7 +12,19 @@ from functools import cache
 import llvmlite.binding as llvm
 
 TRIPLE = "amdgcn-amd-amdpal"
-_OPTIONS: list[str] = []
+# LLVM's defaults suit compute kernels. These bring it nearer to what graphics drivers do.
+_OPTIONS = [
+    # Unroll a loop wholly or not at all.
+    "-unroll-allow-partial=0",
+    "-unroll-runtime=0",
+    "-amdgpu-unroll-threshold-if=0",
+    # Rather compute both sides of a short branch than switch lanes off.
+    "-bonus-inst-threshold=8",
+    "-phi-node-folding-threshold=8",
+    "-two-entry-phi-node-folding-threshold=16",
+    # This direction needs fewer registers.
+    "-misched-prera-direction=bottomup",
+]
 
 
 @cache

@@ -42,7 +42,7 @@ class _Launch:
         self.program = Program(lowered.ir)
         self.hardware = Hardware(self.program, [None], self.gpu.generation, self.wave)
         self.handles, self.memories = {}, {}
-        self.tables = defaultdict(lambda: np.zeros(1 << 16, np.uint32))
+        self.tables = defaultdict(lambda: np.zeros(1 << 20, np.uint32))
         self.tables["vertex_buffers"][1 : 4 * 32 : 4] = range(32)
         self.tables["sample_positions"][:32] = bits(0.5)
         if self.declared.push_constants:
@@ -162,7 +162,8 @@ class _Launch:
         """The exports, under `spvrun`'s names."""
         values = defaultdict(lambda: np.full(len(lanes), UNWRITTEN, np.uint32))
         declared = [slot.label for slot in self.declared.outputs]
-        distances = [label for kind in ("Clip", "Cull") for label in declared if label.startswith(kind)]
+        distances = [f"ClipDistance[{n}]" for n in range(self.interface.clip_distances)]
+        distances += [f"CullDistance[{n}]" for n in range(8)]
         for (number, lane), (target, key) in product(enumerate(lanes), self.interface.exports.items()):
             for channel, word in lane.exports.get(target, {}).items():
                 if isinstance(key, int):
@@ -175,7 +176,8 @@ class _Launch:
                 if label == "Layer[0]" and self.gpu.generation >= 9:
                     values["ViewportIndex[0]"][number], word = divmod(word, 1 << 16)
                 values[label][number] = word
-        return dict(values)
+        types = {slot.label: slot.dtype[0] + "4" for slot in self.declared.outputs}
+        return {label: words.view(types.get(label, "u4")) for label, words in values.items()}
 
 
 def run(spv, gpu="gfx1030", wave=None, seed=0):

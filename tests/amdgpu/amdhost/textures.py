@@ -62,12 +62,17 @@ class _Sampling:
         self.least = operands.pop(0) if "cl" in words else 0
         assert not operands
 
-    def level_of_detail(self, lane):
+    def level_of_detail(self, lane, exact):
         if self.lod is not None:
             return self.lod
         gradients = self.gradients or lane.meet(_quad_gradients, self.position)
         scale = max(math.hypot(*np.multiply(one, self.texture.size(0)[: len(one)])) for one in gradients)
-        return math.log2(max(scale, 1e-9)) + self.bias
+        if exact:
+            return math.log2(max(scale, 1e-9))
+        mantissa, exponent = math.frexp(
+            max(scale, 1e-9) ** 2
+        )  # linear between powers of two, as on the software driver
+        return (exponent - 2 + 2 * mantissa) / 2 + self.bias
 
     def texel(self, level, indices):
         sizes = self.texture.size(level)
@@ -136,7 +141,7 @@ def image_intrinsic(hardware, lane, words, arguments):
         sampling = _Sampling(texture, arguments[at + 1][0], words, operands)
         if kind == "gather4":
             return sampling.gather(dmask.bit_length() - 1)
-        lod = sampling.level_of_detail(lane)
+        lod = sampling.level_of_detail(lane, exact=kind == "getlod")
         levels = [bits(min(max(lod, 0), len(texture.levels) - 1)), bits(lod), 0, 0]
         result = levels if kind == "getlod" else sampling.sample(lod)
     return [value for index, value in enumerate(result) if dmask >> index & 1]

@@ -46,6 +46,7 @@ def _group(shader: Shader, written: list[tuple[Varying, Value]]) -> dict[int | s
     """By location, or by the name of the export that a built-in belongs to."""
     groups: dict[int | str, Channels] = defaultdict(dict)
     clipping = max((one.position + 1 for one, _ in written if one.built_in == BuiltIn.ClipDistance), default=0)
+    shader.interface.clip_distances = clipping
     for varying, value in written:
         if varying.decorations.get(Decoration.Index) and shader.generation >= 11:
             raise Unsupported("dual-source blending from gfx11 on")

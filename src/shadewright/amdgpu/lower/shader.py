@@ -51,6 +51,7 @@ class Interface:
     descriptors: list[DescriptorSlot] = field(default_factory=list)
     attributes: list[int | str] = field(default_factory=list)  # the location or built-in of each fragment input
     exports: dict[int, int | str] = field(default_factory=dict)  # the same, by export target
+    clip_distances: int = 0  # the cull distances are exported after these
     workgroup: tuple[int, ...] = (1, 1, 1)
 
 
