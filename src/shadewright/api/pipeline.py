@@ -77,7 +77,8 @@ def compile_units(units: list[Unit], diagnostics: Diagnostics, optimize: bool = 
             elif unit.options.lang == "hlsl":
                 from shadewright.front.hlsl.compiler import compile_hlsl
 
-                unit.module = compile_hlsl(source, unit.options, diagnostics)
+                module = compile_hlsl(source, unit.options, diagnostics)
+                unit.module = _completed(module) if module is not None else None
             elif unit.options.stage:
                 linked.append((unit, source))
             else:
@@ -165,9 +166,22 @@ def _compile_pipeline(members: list[tuple[Unit, Preprocessed]], diagnostics: Dia
     try:
         modules = compile_glsl([(source, unit.options) for unit, source in members], own)
         for index, module in enumerate(modules):
-            members[index][0].module = module
+            members[index][0].module = _completed(module)
     except CompileError as error:
         own.absorb(error)
     for diagnostic in own.items:
         diagnostic.path = diagnostic.path or members[0][0].path
         diagnostics.add(diagnostic)
+
+
+def _completed(module: Module) -> Module:
+    """What a front end leaves undone, since it may not run passes."""
+    from shadewright.spirv.requirements import declare_requirements
+
+    if module.needs_legalizing:
+        from shadewright.passes.legalize import legalize
+
+        legalize(module)
+        module.needs_legalizing = False
+    declare_requirements(module)
+    return module

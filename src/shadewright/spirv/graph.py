@@ -11,11 +11,14 @@ Invariants:
 
 from __future__ import annotations
 
-from shadewright._shim import EMPTY, Final, final
+from shadewright._shim import EMPTY, TYPE_CHECKING, Any, Final, final
 from shadewright.source.diagnostics import Diagnostic
 from shadewright.source.token import Token
 from shadewright.spirv.spec import Op
 from shadewright.spirv.words import words_string
+
+if TYPE_CHECKING:
+    from shadewright.spirv.edit.editor import Editor
 
 WHOLE: Final = -1  # Note.member of a note on the node itself
 NAME: Final = -1  # Note.kind of a name
@@ -144,7 +147,9 @@ class Module:
         self.positions: dict[Inst, int] = {}  # where each of `annotations` stood among the notes
         self.preludes: dict[Inst, list[Inst]] = {}  # what stood before a function, parameter or label, such as OpLine
         self.opaque = False  # it has instructions that the grammar lacks, whose words may hold ids
+        self.needs_legalizing = False  # fresh from a front end, it keeps handles where SPIR-V has no room for them
         self.warnings: list[Diagnostic] = []  # from the compilation that made it
+        self.editor: Any = None  # made by `edit`
 
     @staticmethod
     def from_bytes(data: bytes) -> Module:
@@ -155,12 +160,34 @@ class Module:
     def to_bytes(self) -> bytes:
         from shadewright.spirv.writer import write
 
+        self.settle()
         return write(self)
 
     def clone(self) -> Module:
         from shadewright.spirv.clone import clone_module
 
+        self.settle()
         return clone_module(self)
+
+    def edit(self) -> Editor:
+        """Opens it for changes in place. Every call gives the same editor."""
+        from shadewright.spirv.edit.editor import Editor
+
+        if self.editor is None:
+            self.editor = Editor(self)
+        editor: Editor = self.editor
+        return editor
+
+    def settle(self) -> None:
+        """Brings capabilities, interfaces and the order of globals up to date with any edits."""
+        if self.editor is not None:
+            self.editor.settle()
+
+    def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, str]:
+        """How Jupyter shows it."""
+        from shadewright.spirv.picture import notebook_display
+
+        return notebook_display(self)
 
     def preamble(self) -> list[list[Inst]]:
         """The sections that come before names and decorations."""

@@ -59,8 +59,50 @@ EVERYWHERE = frozenset(
     KHR_shader_subgroup_ballot KHR_shader_subgroup_basic KHR_shader_subgroup_clustered KHR_shader_subgroup_quad
     KHR_shader_subgroup_rotate KHR_shader_subgroup_shuffle KHR_shader_subgroup_shuffle_relative
     KHR_shader_subgroup_vote KHR_vulkan_glsl OVR_multiview OVR_multiview2
+    ARM_tensors ARM_tensors_bfloat16 ARM_tensors_float_e4m3 ARM_tensors_float_e5m2 EXT_integer_dot_product
+    EXT_long_vector EXT_shader_64bit_indexing EXT_shader_invocation_reorder EXT_shader_tile_image
+    EXT_uniform_buffer_unsized_array INTEL_shader_integer_functions2 KHR_cooperative_matrix
+    NV_cluster_acceleration_structure NV_compute_shader_derivatives NV_conservative_raster_underestimation
+    NV_cooperative_matrix NV_cooperative_matrix2 NV_cooperative_vector NV_displacement_micromap
+    NV_fragment_shader_barycentric NV_geometry_shader_passthrough NV_integer_cooperative_matrix
+    NV_linear_swept_spheres NV_mesh_shader NV_push_constant_bank NV_ray_tracing NV_ray_tracing_motion_blur
+    NV_sample_mask_override_coverage NV_shader_atomic_fp16_vector NV_shader_atomic_int64
+    NV_shader_invocation_reorder NV_shader_sm_builtins NV_shader_subgroup_partitioned NV_shader_texture_footprint
+    NV_shading_rate_image NV_stereo_view_rendering NV_viewport_array2 NVX_multiview_per_view_attributes
+    QCOM_cooperative_matrix_conversion QCOM_image_processing QCOM_image_processing2 QCOM_tile_shading
     """.split()
 )
 
+_SIZES = "int8 int16 int32 int64 float16 float32 float64".split()
+_SUBGROUP_KINDS = "vote arithmetic ballot shuffle shuffle_relative clustered quad rotate".split()
+
 # Enabling the first also enables the others.
-IMPLIES: dict[str, str] = {}
+IMPLIES = {
+    **{f"KHR_shader_subgroup_{kind}": "KHR_shader_subgroup_basic" for kind in _SUBGROUP_KINDS},
+    **{f"EXT_shader_subgroup_extended_types_{size}": f"EXT_shader_explicit_arithmetic_types_{size}" for size in _SIZES},
+    **{f"EXT_shader_explicit_arithmetic_types_{size}": "explicit_types" for size in _SIZES},
+    "EXT_shader_explicit_arithmetic_types": " ".join([f"EXT_shader_explicit_arithmetic_types_{s}" for s in _SIZES]),
+    "ANDROID_extension_pack_es31a": "OES_sample_variables OES_shader_image_atomic OES_shader_multisample_interpolation "
+    "OES_texture_storage_multisample_2d_array EXT_geometry_shader EXT_gpu_shader5 EXT_tessellation_shader "
+    "EXT_texture_buffer EXT_texture_cube_map_array",
+    "EXT_geometry_shader": "EXT_shader_io_blocks",
+    "EXT_tessellation_shader": "EXT_shader_io_blocks",
+    "OES_geometry_shader": "EXT_geometry_shader",
+    "OES_tessellation_shader": "EXT_tessellation_shader",
+    "OES_shader_io_blocks": "EXT_shader_io_blocks",
+    "OES_gpu_shader5": "EXT_gpu_shader5",
+    "OES_texture_buffer": "EXT_texture_buffer",
+    "OES_texture_cube_map_array": "EXT_texture_cube_map_array",
+    "OES_EGL_image_external_essl3": "OES_EGL_image_external",
+    "OVR_multiview2": "OVR_multiview",
+    "EXT_buffer_reference2": "EXT_buffer_reference",
+    "EXT_buffer_reference_uvec2": "EXT_buffer_reference",
+    "EXT_control_flow_attributes2": "EXT_control_flow_attributes",
+    "EXT_shader_atomic_float2": "EXT_shader_atomic_float",
+    "EXT_mesh_shader": "EXT_shader_io_blocks",
+    "NV_mesh_shader": "EXT_shader_io_blocks",
+    "NV_shader_atomic_int64": "EXT_shader_atomic_int64",
+    "NV_shader_subgroup_partitioned": "KHR_shader_subgroup_basic",
+    "NV_integer_cooperative_matrix": "NV_cooperative_matrix",
+    "NV_cooperative_matrix2": "KHR_cooperative_matrix",
+}

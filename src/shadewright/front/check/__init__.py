@@ -1,0 +1,1 @@
+"""Names, types and constant values for the syntax tree; what both dialects share."""

@@ -1,0 +1,163 @@
+"""Members, swizzles and indexing, and whether what they reach can be written."""
+
+from __future__ import annotations
+
+from shadewright.front.check.checker import Checker
+from shadewright.front.check.conversions import integer_value
+from shadewright.front.symbols import Variable
+from shadewright.front.syntax import GUARDED, RUNTIME, Expr, Field, Index, Missing, Name
+from shadewright.front.types import (
+    ARRAY,
+    COOPERATIVE,
+    ERROR,
+    READ_ONLY,
+    REFERENCE,
+    SCALAR,
+    STRUCT,
+    VECTOR,
+    Type,
+    is_integer,
+    numeric,
+)
+from shadewright.spirv.spec import StorageClass
+
+
+def check_field(checker: Checker, node: Field) -> Expr:
+    operand = node.operand
+    node.traits = operand.traits
+    holder = operand.type
+    if holder.kind <= VECTOR:
+        return _swizzle(checker, node)
+    if holder.kind == REFERENCE:
+        holder = holder.element
+        node.traits |= RUNTIME | GUARDED
+    node.member = holder.member_index(node.token.text)
+    if node.member < 0:
+        return _no_member(checker, node, holder)
+    member = holder.members[node.member]
+    node.type = member.type
+    node.precision = member.precision
+    if operand.value is not None:
+        start = sum([earlier.type.components for earlier in holder.members[: node.member]])
+        node.value = operand.value[start : start + member.type.components]
+    return node
+
+
+def _no_member(checker: Checker, node: Field, holder: Type) -> Expr:
+    from shadewright.source.suggest import nearest
+
+    message = f"{checker.spell(holder)} has no member '{node.token.text}'"
+    meant = nearest(node.token.text, [member.name for member in holder.members])
+    return checker.wrong(node.token, f"{message}; did you mean '{meant}'?" if meant else message)
+
+
+def _swizzle(checker: Checker, node: Field) -> Expr:
+    operand = node.operand
+    text = node.token.text
+    components: list[int] = []
+    for letters in checker.swizzle_sets:
+        for position in range(len(text)):
+            letter = ord(text[position])
+            for component in range(4):
+                if ord(letters[component]) == letter:
+                    components.append(component)
+        if components:
+            break
+    if len(components) != len(text) or len(text) > 4:
+        sets = " or ".join(checker.swizzle_sets)
+        return checker.wrong(node.token, f"'{text}' is no swizzle: use up to four letters from one of {sets}")
+    for component in components:
+        if component >= operand.type.rows:
+            return checker.wrong(node.token, f"'{text}' reaches past the end of a {checker.spell(operand.type)}")
+    node.swizzle = components
+    node.type = numeric(operand.type.base, len(components))
+    node.precision = operand.precision
+    if operand.value is not None:
+        node.value = [operand.value[component] for component in components]
+    if operand.type.kind == SCALAR:
+        checker.check_swizzle(node)
+    return node
+
+
+def check_index(checker: Checker, node: Index) -> Expr:
+    operand, index = node.operand, node.index
+    holder = operand.type
+    if index.type.kind != SCALAR or not is_integer(index.type.base):
+        return checker.wrong(index.token, f"an index must be an integer, not {checker.spell(index.type)}")
+    if holder.kind == REFERENCE:
+        return checker.index_reference(node.token, operand, index)
+    if holder.kind == SCALAR or holder.kind > ARRAY:
+        return checker.wrong(node.token, f"{checker.spell(holder)} cannot be indexed")
+    node.type = holder.element
+    node.precision = operand.precision
+    node.traits = operand.traits | index.traits
+    position = integer_value(index)
+    count = holder.count if holder.length_source is None else 0
+    if position is None:
+        node.traits |= RUNTIME | GUARDED
+        if holder.kind == ARRAY:
+            checker.check_dynamic_index(node.token, operand)
+    elif position < 0 or 0 < count <= position or position >> 31:
+        return checker.wrong(index.token, f"the index {position} lies outside {checker.spell(holder)}")
+    elif operand.value is not None:
+        size = node.type.components
+        node.value = (
+            operand.value if holder.kind == COOPERATIVE else operand.value[position * size : (position + 1) * size]
+        )
+    elif count == 0:
+        node.traits |= GUARDED
+        holder.extent = max(holder.extent, position + 1)
+    return node
+
+
+def root_variable(expr: Expr) -> Variable | None:
+    """The variable whose own memory an expression names."""
+    while True:
+        if isinstance(expr, Name):
+            return expr.variable
+        if not isinstance(expr, Field | Index) or expr.operand.type.kind == REFERENCE:
+            return None
+        expr = expr.operand
+
+
+def access_of(expr: Expr) -> int:
+    """The access flags of all that lies on the way to an expression's memory."""
+    access = 0
+    while isinstance(expr, Field | Index):
+        holder = expr.operand.type
+        if isinstance(expr, Field) and expr.member >= 0:
+            access |= (holder if holder.kind == STRUCT else holder.element).members[expr.member].access
+        if holder.kind == REFERENCE:
+            return access
+        expr = expr.operand
+    return access | expr.variable.access if isinstance(expr, Name) and expr.variable is not None else access
+
+
+def require_memory(checker: Checker, target: Expr, purpose: str) -> bool:
+    """Whether the expression names memory; it is then kept there."""
+    expr = target
+    while isinstance(expr, Field | Index):
+        if expr.operand.type.kind == REFERENCE:
+            return True
+        if isinstance(expr, Field) and len(expr.swizzle) > 1 and len(set(expr.swizzle)) < len(expr.swizzle):
+            checker.error(expr.token, f"cannot {purpose} '.{expr.token.text}': it names a component twice")
+            return False
+        expr = expr.operand
+    if isinstance(expr, Name) and expr.variable is not None:
+        if not expr.variable.is_const:
+            expr.variable.written = True
+            return True
+        checker.error(expr.token, f"cannot {purpose} '{expr.variable.name}': it is const")
+    elif not isinstance(expr, Missing) and target.type is not ERROR:
+        checker.error(target.token, f"cannot {purpose} this: it is a value, not a variable")
+    return False
+
+
+def require_writable(checker: Checker, target: Expr, purpose: str) -> None:
+    if require_memory(checker, target, purpose) and access_of(target) & READ_ONLY:
+        variable = root_variable(target)
+        if variable is None:
+            checker.error(target.token, f"cannot {purpose} this: it is read-only")
+            return
+        what = "an input" if variable.storage == StorageClass.Input else "read-only"
+        checker.error(target.token, f"cannot {purpose} '{variable.name}': it is {what}")

@@ -1,0 +1,181 @@
+"""The checker's state, its scopes, and every question that it leaves to the dialect."""
+
+from __future__ import annotations
+
+from shadewright._shim import Final
+from shadewright.front.symbols import Function, Program, Symbol, TypeName
+from shadewright.front.syntax import (
+    Assign,
+    Binary,
+    Braces,
+    Call,
+    Conditional,
+    Control,
+    Expr,
+    Field,
+    Jump,
+    Missing,
+    Name,
+    Stmt,
+    TypeSpec,
+    Unary,
+)
+from shadewright.front.types import Type
+from shadewright.source.diagnostics import Diagnostic, Diagnostics
+from shadewright.source.token import Token
+
+GLOBAL_LEVEL: Final = 1
+IMPOSSIBLE: Final = -1  # the cost of a conversion that does not exist
+
+
+class Checker:
+    """An expression that is wrong has the type ERROR, and nothing more is said about what uses it."""
+
+    def __init__(self, program: Program, diagnostics: Diagnostics) -> None:
+        self.program = program
+        self.diagnostics = diagnostics
+        self.symbols: dict[str, Symbol] = {}  # the innermost meaning of each name
+        self.declared: list[Symbol] = []  # of the open scopes, in order
+        self.level = GLOBAL_LEVEL
+        self.function: Function | None = None
+        self.loops = 0  # around the current statement
+        self.switches = 0
+        self.returns_value = False
+        self.loop_body_shares_scope = True  # with the variables that the loop declares
+        self.swizzle_sets = ["xyzw", "rgba"]
+
+    def error(self, token: Token | None, message: str) -> Diagnostic:
+        return self.diagnostics.error(token, message)
+
+    def wrong(self, token: Token, message: str) -> Expr:
+        self.error(token, message)
+        return Missing(token)
+
+    def open_scope(self) -> None:
+        self.level += 1
+
+    def close_scope(self) -> None:
+        declared = self.declared
+        while declared and declared[-1].level == self.level:
+            symbol = declared.pop()
+            if symbol.hidden is None:
+                del self.symbols[symbol.name]
+            else:
+                self.symbols[symbol.name] = symbol.hidden
+        self.level -= 1
+
+    def declare(self, symbol: Symbol) -> None:
+        previous = self.symbols.get(symbol.name)
+        if previous is not None and previous.level == self.level:
+            problem = self.error(symbol.token, f"'{symbol.name}' is already declared in this scope")
+            if previous.token is not None:
+                problem.note("it was declared here", previous.token)
+        symbol.level = self.level
+        symbol.hidden = previous
+        self.symbols[symbol.name] = symbol
+        self.declared.append(symbol)
+
+    def type_named(self, token: Token) -> Type | None:
+        symbol = self.symbols.get(token.text)
+        if symbol is not None:
+            return symbol.type if isinstance(symbol, TypeName) else None
+        type = self.builtin_type(token)
+        if type is not None:
+            self.symbols[token.text] = TypeName(token.text, None, type)
+        return type
+
+    # What the dialect decides. Operands come already checked, and none has the type ERROR.
+
+    def spell(self, type: Type) -> str:
+        raise NotImplementedError
+
+    def builtin_type(self, token: Token) -> Type | None:
+        raise NotImplementedError
+
+    def builtin_name(self, name: Name) -> Expr | None:
+        """What a name that is in no scope stands for, checked."""
+        raise NotImplementedError
+
+    def builtin_names(self) -> list[str]:
+        """For suggesting what a misspelt name meant."""
+        raise NotImplementedError
+
+    def explain_unknown(self, token: Token, arguments: list[Expr] | None) -> str:
+        """Why a name that the language knows cannot be used, or called like this, here; or nothing."""
+        return ""
+
+    def exact_builtin(self, token: Token, arguments: list[Expr]) -> Function | None:
+        raise NotImplementedError
+
+    def builtin_overloads(self, token: Token, arguments: list[Expr]) -> list[Function]:
+        """The built-in functions of this name that conversions might reach."""
+        raise NotImplementedError
+
+    def builtin_signatures(self, token: Token, arguments: list[Expr]) -> list[str]:
+        raise NotImplementedError
+
+    def finish_call(self, call: Call, function: Function) -> None:
+        """Checks what the signature does not say."""
+
+    def method_call(self, call: Call, method: Field, receiver: Expr) -> Expr:
+        """The call's arguments are not checked yet."""
+        raise NotImplementedError
+
+    def resolve_type(self, spec: TypeSpec) -> Type:
+        raise NotImplementedError
+
+    def conversion_cost(self, source: Type, target: Type) -> int:
+        """Of an implicit conversion between different types: positive, or IMPOSSIBLE."""
+        raise NotImplementedError
+
+    def folds_to(self, base: int) -> bool:
+        """Whether a constant of this base type may appear in the output."""
+        return True
+
+    def construct(self, token: Token, type: Type, arguments: list[Expr]) -> Expr:
+        raise NotImplementedError
+
+    def initialize(self, type: Type, braces: Braces) -> Expr:
+        """The items are not checked yet."""
+        raise NotImplementedError
+
+    def condition(self, expr: Expr) -> Expr:
+        """The expression as one bool."""
+        raise NotImplementedError
+
+    def type_unary(self, node: Unary) -> None:
+        raise NotImplementedError
+
+    def type_binary(self, node: Binary) -> None:
+        """Converts the operands and sets the type, form and opcode, or reports an error."""
+        raise NotImplementedError
+
+    def type_conditional(self, node: Conditional) -> None:
+        raise NotImplementedError
+
+    def check_assignment(self, node: Assign) -> None:
+        """Refuses what the dialect cannot assign."""
+
+    def check_swizzle(self, node: Field) -> None:
+        """Refuses what the dialect cannot swizzle."""
+
+    def index_reference(self, token: Token, reference: Expr, index: Expr) -> Expr:
+        raise NotImplementedError
+
+    def check_dynamic_index(self, token: Token, array: Expr) -> None:
+        """Refuses what only a constant may index."""
+
+    def check_other(self, expr: Expr) -> Expr:
+        """An expression of a class that the shared checker does not know."""
+        return self.wrong(expr.token, "expected a value here")
+
+    def check_declaration(self, declaration: Stmt) -> None:
+        raise NotImplementedError
+
+    def check_control(self, statement: Control) -> None:
+        """Turns attributes into hints."""
+        raise NotImplementedError
+
+    def check_jump(self, jump: Jump) -> None:
+        """Sets the opcode of a jump other than break and continue."""
+        raise NotImplementedError

@@ -1,0 +1,111 @@
+"""Conversions and constructors, once the dialect has allowed them. Constants are folded as nodes are made."""
+
+from __future__ import annotations
+
+from shadewright.front.check.checker import IMPOSSIBLE, Checker
+from shadewright.front.syntax import RUNTIME, Construct, Convert, Expr, Literal, Missing
+from shadewright.front.types import (
+    B1,
+    BF16,
+    ERROR,
+    MATRIX,
+    NO_BASE,
+    SCALAR,
+    Type,
+    is_float,
+    is_integer,
+    same_type,
+    with_base,
+)
+from shadewright.source.token import Token
+from shadewright.spirv.evaluate import convert as convert_number
+from shadewright.spirv.shape import Number
+
+
+def coerce(checker: Checker, expr: Expr, type: Type, purpose: str) -> Expr:
+    """An implicit conversion. `purpose` completes "cannot convert A to B ..."."""
+    if same_type(expr.type, type) or expr.type is ERROR:
+        return expr
+    if type is ERROR:
+        return Missing(expr.token)
+    if checker.conversion_cost(expr.type, type) != IMPOSSIBLE:
+        return convert(checker, expr, type)
+    message = f"cannot convert {checker.spell(expr.type)} to {checker.spell(type)} {purpose}"
+    if expr.type.kind <= MATRIX and type.kind <= MATRIX and expr.type.components >= type.components:
+        message += f"; write {checker.spell(type)}(...) to convert it"
+    return checker.wrong(expr.token, message)
+
+
+def to_base(checker: Checker, expr: Expr, base: int) -> Expr:
+    return expr if expr.type.base == base else convert(checker, expr, with_base(expr.type, base))
+
+
+def convert(checker: Checker, expr: Expr, type: Type) -> Expr:
+    node = Convert(expr, type)
+    node.traits = expr.traits
+    source = expr.type
+    value = expr.value
+    if type.base != B1:
+        node.precision = expr.precision
+    if value is not None and type.base != NO_BASE and checker.folds_to(type.base):
+        if source.base != type.base:
+            value = [_converted(number, source, type) for number in value]
+        node.value = value * type.components if source.kind == SCALAR else value
+    elif value is not None or type.kind > MATRIX or is_float(source.base) != is_float(type.base):
+        node.traits |= RUNTIME  # SPIR-V has no such operation on specialisation constants
+    return node
+
+
+def _converted(number: Number, source: Type, target: Type) -> Number:
+    number = convert_number(number, source.shape, target.shape)
+    if target.base < BF16:
+        return number
+    from shadewright.front.minifloats import round_minifloat
+
+    return round_minifloat(float(number), target.base)
+
+
+def assemble(token: Token, type: Type, arguments: list[Expr]) -> Expr:
+    """A composite from arguments that already have the right base or member types."""
+    node = Construct(token, type, arguments)
+    constant = True
+    for argument in arguments:
+        node.traits |= argument.traits
+        constant = constant and argument.value is not None
+        if type.kind <= MATRIX and type.base != B1 and argument.precision > node.precision:
+            node.precision = argument.precision
+    if constant:
+        value: list[Number] = []
+        for argument in arguments:
+            value += argument.value or []
+        if type.kind == MATRIX and len(arguments) == 1:
+            value = _matrix_value(type, arguments[0].type, value)
+        node.value = value if len(value) <= type.components else value[: type.components]
+    return node
+
+
+def _matrix_value(type: Type, source: Type, value: list[Number]) -> list[Number]:
+    """One scalar fills the diagonal; another matrix fills the corner of an identity matrix."""
+    if source.kind != SCALAR and source.kind != MATRIX:
+        return value
+    result: list[Number] = []
+    for column in range(type.columns):
+        for row in range(type.rows):
+            if source.kind == MATRIX and column < source.columns and row < source.rows:
+                result.append(value[column * source.rows + row])
+            elif source.kind == SCALAR and row == column:
+                result.append(value[0])
+            else:
+                result.append(1.0 if row == column else 0.0)
+    return result
+
+
+def number_literal(token: Token, type: Type, number: int) -> Literal:
+    return Literal(token, type, [float(number) if is_float(type.base) else number])
+
+
+def integer_value(expr: Expr) -> int | None:
+    """The value of a constant scalar integer."""
+    if expr.value is None or expr.type.kind != SCALAR or not is_integer(expr.type.base):
+        return None
+    return int(expr.value[0])

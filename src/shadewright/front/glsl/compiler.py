@@ -1,0 +1,112 @@
+"""Preprocessed GLSL to modules."""
+
+from __future__ import annotations
+
+from shadewright._shim import Final
+from shadewright.front.check.calls import check_call_graph
+from shadewright.front.glsl.checker import GlslChecker
+from shadewright.front.glsl.context import Context
+from shadewright.front.glsl.features import STAGE_NAMES
+from shadewright.front.glsl.link import assign_bindings, gather_uniforms
+from shadewright.front.glsl.locations import assign_locations
+from shadewright.front.glsl.modes import finish_stage
+from shadewright.front.glsl.parser import GlslParser
+from shadewright.front.glsl.tables.requirements import COMPUTE, MESH, RAYS
+from shadewright.front.lower.program import lower_program
+from shadewright.front.options import Options
+from shadewright.front.preprocessed import Directive, Preprocessed
+from shadewright.source.diagnostics import Diagnostics
+from shadewright.spirv.graph import Module
+
+_TESSELLATION: Final = "400 es320 ARB_tessellation_shader EXT_tessellation_shader"
+_STAGE_REQUIREMENTS: Final = {
+    "vert": "",
+    "frag": "",
+    "comp": COMPUTE,
+    "geom": "150 es320 EXT_geometry_shader",
+    "tesc": _TESSELLATION,
+    "tese": _TESSELLATION,
+    "task": MESH,
+    "mesh": MESH,
+}
+# Where SPIR-V has a vendor's form and a common one, the extension that the shader names decides.
+_VENDOR_FORMS: Final = {
+    "NV_ray_tracing": "EXT_ray_tracing",
+    "NV_mesh_shader": "EXT_mesh_shader",
+    "NV_fragment_shader_barycentric": "EXT_fragment_shader_barycentric",
+    "NV_compute_shader_derivatives": "KHR_compute_shader_derivatives",
+    "NV_shading_rate_image": "EXT_fragment_invocation_density",
+}
+_NEED_STORAGE_BUFFER_CLASS: Final = {"EXT_shader_8bit_storage", "EXT_shader_explicit_arithmetic_types_int8"}
+
+
+def compile_glsl(units: list[tuple[Preprocessed, Options]], diagnostics: Diagnostics) -> list[Module]:
+    """The units are the stages of one pipeline. Returns nothing if there are errors."""
+    contexts = [check_glsl(source, options, diagnostics) for source, options in units]
+    if not diagnostics.errors:
+        gather_uniforms(contexts)
+        assign_bindings(contexts)
+        assign_locations(contexts)
+    return [] if diagnostics.errors else [_lower(context) for context in contexts]
+
+
+def check_glsl(source: Preprocessed, options: Options, diagnostics: Diagnostics) -> Context:
+    """Parses and checks one declaration at a time, since #extension changes what the words mean."""
+    checker = GlslChecker(source, options, diagnostics)
+    parser = GlslParser(source.tokens, checker.features)
+    directives = source.directives[::-1]
+    while True:
+        _apply_directives(checker, parser, directives, parser.position)
+        declaration = parser.external_declaration()
+        if declaration is None:
+            break
+        _apply_directives(checker, parser, directives, parser.position - 1)
+        if not parser.has_failed:  # what a broken declaration meant is unknown, so later errors might be false
+            checker.check_declaration(declaration)
+    if not parser.has_failed:
+        _finish(checker)
+    return checker
+
+
+def _apply_directives(context: Context, parser: GlslParser, directives: list[Directive], position: int) -> None:
+    while directives and directives[-1].position <= position:
+        directive = directives.pop()
+        if directive.name.text == "extension":
+            context.features.apply(directive)
+            parser.learn_extensions()
+            continue
+        words = "".join([token.text for token in directive.arguments])
+        context.all_invariant |= words == "STDGLinvariant(all)"
+        context.program.vulkan_memory_model |= words == "use_vulkan_memory_model"
+        context.program.has_storage_buffer_class |= words in ("use_storage_buffer", "use_variable_pointers")
+
+
+def _finish(context: Context) -> None:
+    program, features = context.program, context.features
+    end = context.source.tokens[-1]
+    start = context.source.version_token or context.source.tokens[0]
+    features.require(start, f"a {STAGE_NAMES[context.stage]} shader", _STAGE_REQUIREMENTS.get(context.stage, RAYS))
+    if program.entry is None or program.entry.body is None:
+        context.error(end, "the shader has no function 'void main()'")
+    else:
+        finish_stage(context, program.entry.token or end)
+    check_call_graph(context, context.functions, program.entry)
+    for reference in sorted(context.open_references, key=lambda type: type.name):
+        context.error(reference.element.token, f"the buffer reference '{reference.name}' is never defined")
+    if features.enabled:
+        program.source_extensions = features.requested
+        program.has_storage_buffer_class |= not features.enabled.isdisjoint(_NEED_STORAGE_BUFFER_CLASS)
+        for vendor, common in _VENDOR_FORMS.items():
+            if vendor in features.enabled and common not in features.enabled:
+                program.extensions.append("SPV_" + vendor.removesuffix("_image"))
+
+
+def _lower(context: Context) -> Module:
+    program = context.program
+    module = lower_program(program)
+    if context.options.debug:
+        from shadewright.spirv.debug import add_debug_lines
+
+        files = context.source.files
+        add_debug_lines(module, program.language, program.language_version, files[0], files)
+    return module

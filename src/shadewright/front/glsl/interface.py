@@ -1,0 +1,202 @@
+"""The rules for a stage's inputs and outputs."""
+
+from __future__ import annotations
+
+from shadewright._shim import EMPTY, Final
+from shadewright.front import types
+from shadewright.front.glsl.context import Context
+from shadewright.front.glsl.features import STAGE_NAMES
+from shadewright.front.glsl.qualifiers import Qualified
+from shadewright.front.glsl.tables import words
+from shadewright.front.glsl.type_names import spell
+from shadewright.front.packing import SCALAR_PACKING, round_up
+from shadewright.front.symbols import Decor, Variable, decor_value
+from shadewright.front.types import ARRAY, B1, MATRIX, READ_ONLY, STRUCT, WIDTHS, Type, innermost, types_within
+from shadewright.source.token import Token
+from shadewright.spirv.spec import BuiltIn, Decoration, ExecutionMode, StorageClass
+
+_MAX_PATCH_VERTICES: Final = 32
+_NOT_INTERPOLATED: Final = (Decoration.Flat, Decoration.PerVertexKHR, Decoration.ExplicitInterpAMD)
+
+
+def has_decoration(variable: Variable, kind: int) -> bool:
+    """On the variable, or on the first member of its block."""
+    block = innermost(variable.type)
+    members = block.members[0].decorations if block.is_block and block.members else EMPTY
+    return decor_value(variable.decorations, kind) >= 0 or decor_value(members, kind) >= 0
+
+
+def is_per_vertex(context: Context, variable: Variable) -> bool:
+    """Whether its outer dimension counts vertices or primitives, and so takes no locations."""
+    is_input, stage = variable.storage == StorageClass.Input, context.stage
+    if decor_value(variable.decorations, Decoration.BuiltIn) >= 0:
+        return stage == "mesh" and variable.name.startswith("gl_Primitive") and variable.type.kind == ARRAY
+    if stage == "frag":
+        return is_input and has_decoration(variable, Decoration.PerVertexKHR)
+    if has_decoration(variable, Decoration.Patch) or has_decoration(variable, Decoration.PerTaskNV):
+        return False
+    if stage == "geom":
+        return is_input and (variable.type.kind == ARRAY or not has_decoration(variable, Decoration.PassthroughNV))
+    return stage == "tesc" or (stage == "tese" and is_input) or (stage == "mesh" and not is_input)
+
+
+def per_vertex_length(context: Context, variable: Variable) -> int:
+    """0 until the layout qualifier that gives it has been seen."""
+    modes = context.program.modes
+    if variable.storage == StorageClass.Input:
+        if context.stage != "geom":
+            return 3 if context.stage == "frag" else _MAX_PATCH_VERTICES
+        return max([words.INPUT_VERTICES.get(mode.kind, 0) for mode in modes] + [0])
+    primitives = max(decor_value(modes, ExecutionMode.OutputPrimitivesEXT), 0)
+    if decor_value(variable.decorations, Decoration.BuiltIn) == BuiltIn.PrimitiveIndicesNV:
+        corners = {ExecutionMode.OutputPoints: 1, ExecutionMode.OutputLinesEXT: 2, ExecutionMode.OutputTrianglesEXT: 3}
+        return primitives * max([corners.get(mode.kind, 0) for mode in modes] + [0])
+    if has_decoration(variable, Decoration.PerPrimitiveEXT):
+        return primitives
+    return max(decor_value(modes, ExecutionMode.OutputVertices), 0)
+
+
+def size_per_vertex_arrays(context: Context, token: Token) -> None:
+    waiting: list[Variable] = []
+    for variable in context.per_vertex_arrays:
+        length, type = per_vertex_length(context, variable), variable.type
+        if not length:
+            waiting.append(variable)
+        elif type.length and type.length != length and not (context.stage == "frag" and type.length < length):
+            context.error(
+                variable.token or token, f"'{variable.name}' must have {length} elements in this shader, or no size"
+            )
+        elif type.extent > length:
+            context.error(token, f"'{variable.name}' has {length} elements, but element {type.extent - 1} is used")
+        elif not type.length:
+            type.length = length
+            type.components = length * type.element.components
+    context.per_vertex_arrays = waiting
+
+
+def add_stage_variable(context: Context, variable: Variable, token: Token) -> None:
+    context.program.interface.append(variable)
+    if variable.storage == StorageClass.Input:
+        variable.access |= READ_ONLY
+    if is_per_vertex(context, variable):
+        if variable.type.kind == ARRAY:
+            context.per_vertex_arrays.append(variable)
+            size_per_vertex_arrays(context, token)
+        elif variable.type is not types.ERROR:
+            context.error(
+                token, f"'{variable.name or token.text}' must be an array, with an element for each vertex or primitive"
+            )
+
+
+def check_stage_qualifiers(context: Context, token: Token, qualified: Qualified, storage: str) -> None:
+    stage = context.stage
+    is_edge = (stage == "vert" and storage == "in") or (stage == "frag" and storage == "out")
+    if (
+        stage == "comp"
+        or stage[0] == "r"
+        or (stage in ("task", "mesh") and storage == "in" and "taskNV" not in qualified.words)
+    ):
+        if not qualified.spirv and "taskNV" not in qualified.words:
+            context.error(token, f"a {STAGE_NAMES[stage]} shader cannot declare '{storage}' variables")
+    for word, at in qualified.words.items():
+        group = words.QUALIFIERS[word][0]
+        if group in (words.CONST, words.MEMORY) or (is_edge and group in (words.INTERPOLATE, words.AUXILIARY)):
+            context.error(at, f"'{word}' cannot be used on a {STAGE_NAMES[stage]} shader's '{storage}'")
+        elif word == "invariant" and storage == "in" and (stage == "vert" or context.features.allows("420 es300")):
+            context.error(at, "'invariant' can only be used on outputs")
+        elif word == "patch" and (storage == "in") != (stage == "tese"):
+            context.error(at, "'patch' is for a control shader's outputs and an evaluation shader's inputs")
+        elif word in ("in", "out") and not context.features.allows("130 es300"):
+            context.error(at, f"a global '{word}' needs a later #version; here it is 'attribute' or 'varying'")
+
+
+def check_stage_type(context: Context, token: Token, type: Type, storage: str, decorations: list[Decor]) -> None:
+    stage = context.stage
+    is_attribute, is_colour = stage == "vert" and storage == "in", stage == "frag" and storage == "out"
+    parts = types_within(type) if type.kind >= ARRAY else [type]
+    for part in parts:
+        is_discrete = types.is_integer(part.base) or part.base == types.F64 or part.kind == types.REFERENCE
+        refused = part.base == B1 or part.has_handle or part.kind == types.COOPERATIVE
+        refused = refused or (part.kind == STRUCT and (is_attribute or is_colour or context.version < 130))
+        refused = refused or (part.kind == ARRAY and is_attribute and (context.es or context.version < 150))
+        refused = refused or (is_colour and (part.kind == MATRIX or WIDTHS[part.base] == 64))
+        if refused or (is_discrete and context.version < 130):
+            context.error(token, f"a {STAGE_NAMES[stage]} shader's '{storage}' cannot be or hold {spell(part)}")
+            return
+        needs_flat = (stage == "frag" and storage == "in") or (
+            stage == "vert" and storage == "out" and context.es and context.version == 300
+        )
+        if is_discrete and needs_flat and not any([decor.kind in _NOT_INTERPOLATED for decor in decorations]):
+            context.error(token, f"'{token.text}' must be 'flat': {spell(part)} cannot be interpolated")
+            return
+    component = decor_value(decorations, Decoration.Component)
+    if component >= 0:
+        inner = innermost(type)
+        slots = inner.rows * (2 if WIDTHS[inner.base] == 64 else 1)
+        if inner.kind >= MATRIX or component + slots > 4 or (WIDTHS[inner.base] == 64 and component & 1):
+            context.error(token, f"{spell(type)} cannot start at component {component}")
+
+
+def location_count(type: Type) -> int:
+    if type.kind == ARRAY:
+        return (type.length or max(type.extent, 1)) * location_count(type.element)
+    if type.kind == STRUCT:
+        return sum([location_count(member.type) for member in type.members])
+    return type.columns * (2 if WIDTHS[type.base] == 64 and type.rows > 2 else 1)
+
+
+def capture_decorations(context: Context, qualified: Qualified, is_captured: bool) -> list[Decor]:
+    """Transform feedback and vertex streams of an output or output block."""
+    layout = context.default_layout | qualified.layout if context.default_layout else qualified.layout
+    decorations = [Decor(Decoration.Stream, [layout["stream"]])] if layout.get("stream") else []
+    buffer = layout.get("xfb_buffer", 0)
+    if "xfb_stride" in qualified.layout:
+        set_xfb_stride(context, qualified, buffer)
+    if is_captured or "xfb_buffer" in qualified.layout:
+        context.program.set_mode(ExecutionMode.Xfb, EMPTY)
+        decorations.append(Decor(Decoration.XfbBuffer, [buffer]))
+    return decorations
+
+
+def set_xfb_stride(context: Context, qualified: Qualified, buffer: int) -> None:
+    stride = qualified.layout["xfb_stride"]
+    context.program.set_mode(ExecutionMode.Xfb, EMPTY)
+    if context.xfb_strides.setdefault(buffer, stride) != stride:
+        context.error(
+            qualified.layout_tokens["xfb_stride"], f"transform feedback buffer {buffer} already has another stride"
+        )
+
+
+def captured_size(type: Type) -> int:
+    return round_up(SCALAR_PACKING.size(type), SCALAR_PACKING.alignment(type))
+
+
+def finish_capture(context: Context) -> None:
+    """A buffer with no stated stride is as long as what it captures."""
+    captured: dict[int, list[tuple[int, Type]]] = {}
+    outputs = [v for v in context.program.interface if decor_value(v.decorations, Decoration.XfbBuffer) >= 0]
+    for variable in outputs:
+        ranges = captured.setdefault(decor_value(variable.decorations, Decoration.XfbBuffer), [])
+        for decorations, type in [(m.decorations, m.type) for m in innermost(variable.type).members] + [
+            (variable.decorations, variable.type)
+        ]:
+            offset = decor_value(decorations, Decoration.Offset)
+            if offset < 0:
+                continue
+            if offset % SCALAR_PACKING.alignment(type):
+                context.error(variable.token, f"xfb_offset {offset} is not a multiple of the size of its components")
+            if any(
+                [
+                    start < offset + captured_size(type) and offset < start + captured_size(other)
+                    for start, other in ranges
+                ]
+            ):
+                context.error(variable.token, f"xfb_offset {offset} overlaps another output")
+            ranges.append((offset, type))
+    for variable in outputs:
+        buffer = decor_value(variable.decorations, Decoration.XfbBuffer)
+        alignment = max([SCALAR_PACKING.alignment(type) for _, type in captured[buffer]] + [1])
+        end = round_up(max([offset + captured_size(type) for offset, type in captured[buffer]] + [0]), alignment)
+        if context.xfb_strides.get(buffer, end) < end:
+            context.error(variable.token, f"transform feedback buffer {buffer} needs a stride of at least {end}")
+        variable.decorate(Decoration.XfbStride, [context.xfb_strides.get(buffer, end)])

@@ -1,0 +1,1 @@
+"""The checked tree to a SPIR-V graph. Nothing here knows the dialect."""

@@ -1,0 +1,139 @@
+"""Lowers a checked program: its interface, and the functions that its entry point reaches."""
+
+from __future__ import annotations
+
+from shadewright._shim import EMPTY, final
+from shadewright.front.lower.emitter import Emitter, Instance, new_label
+from shadewright.front.lower.expressions import instance_of, value_of
+from shadewright.front.lower.memory import declare_global, is_passed_by_pointer, store, variable_place
+from shadewright.front.lower.statements import bind_local, lower_statement
+from shadewright.front.symbols import OUT, Program
+from shadewright.front.syntax import Expr
+from shadewright.front.types import ARRAY, LOW, MEDIUM, PRECISE, VOID
+from shadewright.spirv.declarations import declare_capability, declare_extension
+from shadewright.spirv.graph import Inst, Module
+from shadewright.spirv.spec import AddressingModel, Decoration, MemoryModel, Op, StorageClass
+from shadewright.spirv.words import string_words
+
+
+@final
+class _Lowering(Emitter):
+    def constant_expression(self, expr: Expr) -> Inst:
+        outer = self.specializing
+        self.specializing = True
+        inst = value_of(self, expr)
+        self.specializing = outer
+        return inst
+
+
+def lower_program(program: Program) -> Module:
+    """The caller legalises the module if it asks for that, and then declares its requirements."""
+    assert program.entry is not None
+    emitter = _Lowering(program)
+    module = emitter.module
+    interface: list[Inst] = []
+    for variable in program.interface:
+        emitter.origin = variable.token
+        inst = variable.lowered or declare_global(emitter, variable)
+        if variable.storage == StorageClass.Input or variable.storage == StorageClass.Output:
+            interface.append(inst)
+    entry = instance_of(emitter, program.entry, [], [])
+    while emitter.waiting:
+        _function(emitter, emitter.waiting.pop())
+    module.functions.reverse()  # callees first, as a reader expects
+    if emitter.precise:
+        from shadewright.front.lower.precise import mark_precise
+
+        mark_precise(module, emitter.precise)
+    module.entry_points.append(
+        Inst(Op.EntryPoint, None, [entry] + interface, [program.model] + string_words(program.entry_name))
+    )
+    for mode in program.modes:
+        constants = [emitter.constant_expression(constant) for constant in mode.constants]
+        module.modes.append(
+            Inst(
+                Op.ExecutionModeId if constants else Op.ExecutionMode,
+                None,
+                [entry] + constants,
+                [mode.kind] + mode.words,
+            )
+        )
+    _preamble(emitter)
+    module.needs_legalizing = program.needs_legalizing
+    return module
+
+
+def _preamble(emitter: Emitter) -> None:
+    program, module = emitter.program, emitter.module
+    addressing = AddressingModel.PhysicalStorageBuffer64 if emitter.has_references else AddressingModel.Logical
+    model = MemoryModel.Vulkan if program.vulkan_memory_model else MemoryModel.GLSL450
+    module.memory_model.append(Inst(Op.MemoryModel, None, EMPTY, [addressing, model]))
+    if program.vulkan_memory_model:
+        _drop_coherence_decorations(module)
+    module.sources.append(Inst(Op.Source, None, EMPTY, [program.language, program.language_version]))
+    module.sources += [Inst(Op.SourceExtension, None, EMPTY, string_words(name)) for name in program.source_extensions]
+    for capability in program.capabilities:
+        declare_capability(module, capability)
+    for extension in program.extensions:
+        declare_extension(module, extension)
+
+
+def _drop_coherence_decorations(module: Module) -> None:
+    """Vulkan's memory model says these things at each access."""
+    for inst in module.globals + [parameter for function in module.functions for parameter in function.params]:
+        if inst.notes:
+            inst.notes = [note for note in inst.notes if note.kind not in (Decoration.Coherent, Decoration.Volatile)]
+
+
+def _function(emitter: Emitter, instance: Instance) -> None:
+    function, inst = instance.function, instance.inst
+    assert function.body is not None
+    emitter.function = inst
+    emitter.module.functions.append(inst)
+    emitter.origin = inst.origin = function.token
+    emitter.locals = []
+    emitter.hoisted.clear()
+    inst.type = emitter.type(function.result)
+    inst.add_name(function.name)
+    if LOW <= function.precision <= MEDIUM:
+        inst.decorate(Decoration.RelaxedPrecision)
+    inst.body = []
+    emitter.start(new_label())
+    _parameters(emitter, instance)
+    inst.args = [emitter.pool.function_type(inst.type, [parameter.result_type for parameter in inst.params])]
+    if function is emitter.program.entry:
+        for variable in emitter.program.initialized:
+            assert variable.initializer is not None
+            emitter.origin = variable.token
+            value = value_of(emitter, variable.initializer)
+            store(emitter, variable_place(emitter, variable), value)
+    lower_statement(emitter, function.body)
+    emitter.origin = function.body.end
+    if emitter.live and function.result is VOID:
+        emitter.finish(Op.Return, EMPTY, EMPTY)
+    elif emitter.live:
+        emitter.finish(Op.ReturnValue, [emitter.pool.undefined(inst.type)], EMPTY)
+    inst.body[0].body = emitter.locals + inst.body[0].body
+    if function.access & PRECISE:
+        emitter.precise.append(inst)
+
+
+def _parameters(emitter: Emitter, instance: Instance) -> None:
+    params = instance.inst.params = []
+    in_place = 0
+    for parameter in instance.function.parameters:
+        storage = StorageClass.Function
+        by_pointer = is_passed_by_pointer(parameter)
+        if by_pointer and parameter.mode < OUT:
+            parameter.type, storage = instance.types[in_place], instance.storages[in_place]
+            in_place += 1
+        type = emitter.type(parameter.type)
+        inst = Inst(Op.FunctionParameter, emitter.pointer_type(storage, type) if by_pointer else type, EMPTY, EMPTY)
+        params.append(inst)
+        emitter.describe(inst, parameter)
+        emitter.declare_aliasing(inst, parameter.type, parameter.access)
+        # An array may be indexed by a variable many times, which only works in memory.
+        needs_memory = parameter.written or emitter.program.keep_variables or parameter.type.kind == ARRAY
+        if needs_memory and not by_pointer:
+            parameter.written = True
+            bind_local(emitter, parameter, inst)

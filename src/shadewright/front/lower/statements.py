@@ -1,0 +1,178 @@
+"""The walk over statements. What cannot be reached is left out."""
+
+from __future__ import annotations
+
+from shadewright._shim import EMPTY
+from shadewright.front.lower.emitter import Emitter, new_label
+from shadewright.front.lower.expressions import value_of
+from shadewright.front.lower.memory import store, variable_place
+from shadewright.front.symbols import Variable
+from shadewright.front.syntax import Block, Case, Declaration, Evaluate, If, Jump, Loop, Return, Stmt, Switch
+from shadewright.front.types import MATRIX, PRECISE
+from shadewright.spirv.graph import Inst
+from shadewright.spirv.spec import Op, StorageClass
+from shadewright.spirv.words import number_words
+
+
+def lower_statement(emitter: Emitter, statement: Stmt) -> None:
+    emitter.origin = statement.token
+    if isinstance(statement, Evaluate):
+        if statement.expr.value is None:
+            value_of(emitter, statement.expr)
+    elif isinstance(statement, Declaration):
+        _declaration(emitter, statement)
+    elif isinstance(statement, Block):
+        for inner in statement.statements:
+            if emitter.live:
+                lower_statement(emitter, inner)
+    elif isinstance(statement, Return):
+        if statement.expr is None:
+            emitter.finish(Op.Return, EMPTY, EMPTY)
+        else:
+            emitter.finish(Op.ReturnValue, [value_of(emitter, statement.expr)], EMPTY)
+    elif isinstance(statement, If):
+        _if_chain(emitter, statement)
+    elif isinstance(statement, Loop):
+        _loop(emitter, statement)
+    elif isinstance(statement, Switch):
+        _switch(emitter, statement)
+    elif isinstance(statement, Jump):
+        if statement.op == Op.DemoteToHelperInvocation:
+            emitter.emit(statement.op, None, EMPTY, EMPTY)
+        elif statement.op:
+            emitter.finish(statement.op, EMPTY, EMPTY)
+        else:
+            emitter.branch(emitter.break_label if statement.token.text == "break" else emitter.continue_label)
+
+
+def _locals_of(declaration: Declaration) -> list[Variable]:
+    variables = [declarator.variable for declarator in declaration.declarators]
+    return [v for v in variables if v and v.storage == StorageClass.Function and v.value is None and not v.specialized]
+
+
+def _declaration(emitter: Emitter, declaration: Declaration) -> None:
+    for variable in _locals_of(declaration):
+        initializer = variable.initializer
+        bind_local(emitter, variable, value_of(emitter, initializer) if initializer is not None else None)
+
+
+def bind_local(emitter: Emitter, variable: Variable, value: Inst | None) -> None:
+    """A local that never changes is just a named value."""
+    if (
+        value is not None
+        and not variable.written
+        and variable.type.kind <= MATRIX
+        and not emitter.program.keep_variables
+    ):
+        if not emitter.is_fresh(value) or (value.notes and value.name):
+            value = emitter.emit(Op.CopyObject, value.type, [value], EMPTY)
+        emitter.describe(value, variable)
+        if variable.access & PRECISE:
+            emitter.precise.append(value)
+        return
+    if variable.lowered is None or variable.lowered not in emitter.hoisted:
+        emitter.describe(emitter.local(variable.type, variable.access), variable)
+    if value is not None:
+        store(emitter, variable_place(emitter, variable), value)
+
+
+def _if_chain(emitter: Emitter, first: If) -> None:
+    merges: list[Inst] = []
+    statement: Stmt | None = first
+    while isinstance(statement, If):
+        emitter.origin = statement.token
+        condition = value_of(emitter, statement.condition)
+        then, merge = new_label(), new_label()
+        otherwise = merge if statement.otherwise is None else new_label()
+        emitter.open_construct(Op.SelectionMerge, [merge], statement.hints)
+        emitter.branch_if(condition, then, otherwise)
+        emitter.start(then)
+        lower_statement(emitter, statement.then)
+        emitter.branch(merge)
+        if otherwise is not merge:
+            emitter.start(otherwise)
+        merges.append(merge)
+        statement = statement.otherwise
+    if statement is not None:
+        lower_statement(emitter, statement)
+    while merges:
+        emitter.branch(merges[-1])
+        emitter.close_construct(merges.pop())
+
+
+def _loop(emitter: Emitter, loop: Loop) -> None:
+    if loop.start is not None:
+        lower_statement(emitter, loop.start)
+    emitter.origin = loop.token
+    header, body, step, merge = new_label(), new_label(), new_label(), new_label()
+    emitter.branch(header)
+    emitter.start(header)
+    emitter.open_construct(Op.LoopMerge, [merge, step], loop.hints)
+    if loop.tests_first and loop.condition is not None:
+        test = new_label()
+        emitter.branch(test)
+        emitter.start(test)
+        if loop.tested is not None:
+            _declaration(emitter, loop.tested)
+        emitter.branch_if(value_of(emitter, loop.condition), body, merge)
+    else:
+        emitter.branch(body)
+    outer = emitter.break_label, emitter.continue_label
+    emitter.break_label, emitter.continue_label = merge, step
+    emitter.start(body)
+    lower_statement(emitter, loop.body)
+    emitter.branch(step)
+    emitter.break_label, emitter.continue_label = outer
+    emitter.start(step)
+    last = (loop.step if loop.tests_first else loop.condition) if step in emitter.reached else None
+    if last is not None:
+        emitter.origin = last.token
+        value = value_of(emitter, last)
+        if not loop.tests_first:
+            emitter.branch_if(value, header, merge)
+    emitter.branch(header)
+    emitter.close_construct(merge)
+
+
+def _switch(emitter: Emitter, switch: Switch) -> None:
+    selector = value_of(emitter, switch.selector)
+    merge = new_label()
+    targets = [selector, merge]
+    literals: list[int] = []
+    starts: dict[Stmt, Inst] = {}  # the first of each run of labels
+    label: Inst | None = None
+    for statement in switch.body.statements:
+        if not isinstance(statement, Case):
+            label = None
+            _hoist(emitter, statement)
+            continue
+        if label is None:
+            label = starts[statement] = new_label()
+        if statement.label is None:
+            targets[1] = label
+        else:
+            targets.append(label)
+            literals += number_words(int((statement.label.value or [0])[0]), switch.selector.type.shape.width)
+    emitter.open_construct(Op.SelectionMerge, [merge], switch.hints)
+    emitter.finish(Op.Switch, targets, literals)
+    emitter.reached.add(targets[1])
+    outer = emitter.break_label
+    emitter.break_label = merge
+    for statement in switch.body.statements:
+        if statement in starts:
+            emitter.branch(starts[statement])
+            emitter.start(starts[statement])
+        elif emitter.live:
+            lower_statement(emitter, statement)
+    emitter.branch(merge)
+    emitter.break_label = outer
+    emitter.close_construct(merge)
+
+
+def _hoist(emitter: Emitter, statement: Stmt) -> None:
+    """A later case sees the variables of an earlier one, even those declared in code that never runs."""
+    if isinstance(statement, Declaration):
+        for variable in _locals_of(statement):
+            inst = emitter.local(variable.type, variable.access)
+            emitter.describe(inst, variable)
+            emitter.hoisted.add(inst)
