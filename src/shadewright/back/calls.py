@@ -1,0 +1,58 @@
+"""What a function does with its parameters, and what else its callers must know."""
+
+from __future__ import annotations
+
+from shadewright._shim import Final, final
+from shadewright.back.program import SILENT
+from shadewright.back.types import is_opaque, pointee
+from shadewright.spirv.graph import Inst
+from shadewright.spirv.spec import Op
+
+# How a function takes a parameter.
+IN: Final = 0  # a value, a handle, or a pointer that it only reads
+OUT: Final = 1
+INOUT: Final = 2
+
+_POINTER_SOURCES: Final = (Op.FunctionParameter, Op.AccessChain, Op.InBoundsAccessChain, Op.CopyObject)
+
+
+@final
+class Callee:
+    """What the callers of a function need to know."""
+
+    def __init__(self, name: str, modes: list[int]) -> None:
+        self.name = name
+        self.modes = modes
+        self.has_effects = False  # besides writing its parameters
+        self.gradients = False
+
+    @property
+    def is_pure(self) -> bool:
+        return not self.has_effects and not any([mode != IN for mode in self.modes])
+
+
+def parameter_modes(function: Inst, callees: dict[Inst, Callee]) -> list[int]:
+    modes = [IN] * len(function.params)
+    pointers: dict[Inst, int] = {}  # into which parameter
+    for index, parameter in enumerate(function.params):
+        if parameter.result_type.op == Op.TypePointer and not is_opaque(pointee(parameter)):
+            pointers[parameter] = index
+    if not pointers:
+        return modes
+    seen = [False] * len(modes)
+    for label in function.body:
+        for inst in label.body:
+            op = inst.op
+            for position, arg in enumerate(inst.args):
+                index = pointers.get(arg, -1) if arg.op in _POINTER_SOURCES else -1
+                if index < 0 or (op == Op.ExtInst and inst.args[0].mark == SILENT):
+                    continue
+                if op in _POINTER_SOURCES:
+                    pointers[inst] = index
+                    continue
+                reads = op == Op.Load or (op == Op.FunctionCall and callees[inst.args[0]].modes[position - 1] == IN)
+                if not reads and modes[index] == IN:
+                    whole = op == Op.Store and arg.op == Op.FunctionParameter and label is function.body[0]
+                    modes[index] = OUT if whole and not seen[index] else INOUT
+                seen[index] = True
+    return modes

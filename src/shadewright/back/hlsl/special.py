@@ -1,0 +1,38 @@
+"""The less common instructions that have no row in every shader model."""
+
+from __future__ import annotations
+
+from shadewright.back.expr import Expr
+from shadewright.back.hlsl import memory
+from shadewright.back.hlsl.writer import HlslWriter
+from shadewright.back.instructions import spell
+from shadewright.passes.target.raw import RAW_LENGTH
+from shadewright.spirv.graph import Inst
+from shadewright.spirv.spec import Op
+
+
+def special(writer: HlslWriter, inst: Inst) -> Expr | None:
+    op = inst.op
+    if op in writer.stage_lines:
+        row = writer.stage_lines[op]
+        return spell(writer, row, inst, inst.args) if row else None
+    if op in memory.ATOMICS:
+        return memory.atomic(writer, inst)
+    if op == Op.AtomicFAddEXT or op == Op.AtomicFMinEXT or op == Op.AtomicFMaxEXT:
+        return memory.float_atomic(writer, inst)
+    if op == Op.ControlBarrier or op == Op.MemoryBarrier:
+        return memory.barrier(writer, inst)
+    if op == RAW_LENGTH:
+        return memory.raw_length(writer, inst)
+    if op == Op.BeginInvocationInterlockEXT or op == Op.EndInvocationInterlockEXT:
+        return None  # the rasteriser-ordered views do the work
+    if op == Op.ImageSparseTexelsResident:
+        return spell(writer, "CheckAccessFullyMapped($u0)", inst, inst.args)
+    if op == Op.IsHelperInvocationEXT:
+        writer.need(66, "asking whether an invocation was demoted")
+        return Expr("IsHelperLane()")
+    if op == Op.ExpectKHR:
+        return writer.operand(inst.args[0])
+    if op == Op.AssumeTrueKHR:
+        return None
+    raise writer.unknown(inst)

@@ -1,0 +1,92 @@
+"""Identifiers: the source's own where the target allows them, else the nearest that it does."""
+
+from __future__ import annotations
+
+from shadewright._shim import final
+from shadewright.spirv.graph import Inst
+
+
+@final
+class Namer:
+    def __init__(self, reserved: frozenset[str], prefixes: tuple[str, ...] = ()) -> None:
+        self.reserved = reserved
+        self.prefixes = prefixes  # that no name may start with
+        self._globals: dict[str, Inst | None] = {}
+        self._locals: set[str] = set()
+        self._in_use: set[Inst] = set()
+        self._suffixes: dict[str, int] = {}
+        self._temporaries = 0
+
+    def claim(self, wanted: str, variable: Inst | None = None) -> str:
+        """A name at file scope. A function that does not use `variable` may hide it behind a local."""
+        name = base = self.legal(wanted)
+        while name in self._globals or name in self._locals:
+            name = self._next(base)
+        self._globals[name] = variable
+        return name
+
+    def start_function(self, in_use: set[Inst]) -> None:
+        self._locals = set()
+        self._in_use = in_use
+        self._suffixes = {}
+        self._temporaries = 0
+
+    def local(self, wanted: str) -> str:
+        """Unique in the function, since FXC lets a loop's variable outlive the loop. "" asks for a temporary."""
+        base = self.legal(wanted) if wanted else ""
+        name = base or self._next(base)
+        while name in self._locals or (name in self._globals and not self._can_hide(name)):
+            name = self._next(base)
+        self._locals.add(name)
+        return name
+
+    def release(self, name: str) -> None:
+        """Takes back a local's name that was never printed."""
+        self._locals.discard(name)
+        if name == "_" + str(self._temporaries):
+            self._temporaries -= 1
+
+    def members(self, struct: Inst) -> list[str]:
+        names: list[str] = []
+        taken: set[str] = set()
+        for index, wanted in enumerate(member_names(struct)):
+            name = self.legal(wanted or f"m{index}")
+            while name in taken:
+                name = f"{name.rstrip('_')}_{index}"
+            taken.add(name)
+            names.append(name)
+        return names
+
+    def legal(self, name: str) -> str:
+        if not (name.isascii() and name.isidentifier()) or "__" in name or name == "_":
+            name = _identifier(name)
+        for prefix in self.prefixes:
+            if name.startswith(prefix):
+                return "_" + name
+        return name + "_" if name in self.reserved else name
+
+    def _can_hide(self, name: str) -> bool:
+        variable = self._globals[name]
+        return variable is not None and variable not in self._in_use
+
+    def _next(self, base: str) -> str:
+        if not base:
+            self._temporaries += 1
+            return "_" + str(self._temporaries)
+        suffix = self._suffixes[base] = self._suffixes.get(base, 0) + 1
+        return f"{base.rstrip('_')}_{suffix}"
+
+
+def member_names(struct: Inst) -> list[str]:
+    names = [""] * len(struct.args)
+    for note in struct.notes:
+        if note.text and 0 <= note.member < len(names):
+            names[note.member] = note.text
+    return names
+
+
+def _identifier(name: str) -> str:
+    """glslang ends a function's name with its signature, and DXC puts dots in names."""
+    letters = "".join([letter if letter.isascii() and letter.isalnum() else " " for letter in name.partition("(")[0]])
+    name = "_".join(letters.split()) or "unnamed"
+    return "_" + name if name[0].isdigit() else name

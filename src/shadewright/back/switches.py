@@ -1,0 +1,96 @@
+"""The cases of a switch, arranged so that none falls into the next.
+
+Cases that fall through become one case, in which each but the last is guarded by the labels that lead to it:
+
+    case 1: a();            case 1: case 2:
+    case 2: b(); break;         if (x == 1) { a(); }
+                                b(); break;
+"""
+
+from __future__ import annotations
+
+from shadewright._shim import final
+from shadewright.back.expr import Expr, binary
+from shadewright.back.language import TRUE
+from shadewright.back.statements import BREAK, CASE, IF, ONCE, Statement, ends_in_jump
+from shadewright.back.writer import Writer
+from shadewright.source.diagnostics import failure
+from shadewright.spirv.graph import Inst
+
+
+@final
+class Case:
+    def __init__(self) -> None:
+        self.labels: list[Expr] = []
+        self.is_default = False
+        self.body: list[Statement] = []
+        self.falls_to: Case | None = None
+
+
+def cases_of(writer: Writer, switch: Inst, merge: Inst) -> dict[Inst, Case]:
+    """By their first block, with the default last unless it shares one."""
+    shape = writer.shape(switch.args[0].result_type)
+    size = (shape.width + 31) >> 5
+    default = switch.args[1]
+    cases: dict[Inst, Case] = {}
+    for index, target in enumerate(switch.args[2:]):
+        if target not in cases:
+            cases[target] = Case()
+        cases[target].labels.append(writer.scalar(switch.words[index * size : (index + 1) * size], shape))
+    if default is not merge or writer.needs_default or default in cases:
+        cases.setdefault(default, Case()).is_default = True
+    return cases
+
+
+def arrange(writer: Writer, switch: Statement, cases: list[Case], type: Inst, simple: bool) -> None:
+    """Fills in the switch's body. `simple` says that its selector may be read again later."""
+    followers = {case.falls_to for case in cases if case.falls_to is not None}
+    chains = [_chain(case, len(cases)) for case in cases if case not in followers]
+    if sum([len(chain) for chain in chains]) != len(cases):
+        raise failure("the cases of a switch do not fall through in a line", writer.origin)
+    labels = [label for case in cases for label in case.labels]
+    if not simple and labels and (followers or switch.kind == ONCE):
+        switch.expr = writer.keep(type, switch.expr)
+    switch.body = []
+    last: list[Statement] = []
+    for chain in chains:
+        group = Statement(CASE)
+        group.body = []
+        for index, case in enumerate(chain[:-1]):
+            group.body.append(_guarded(case.body, _leads_to(switch.expr, chain[: index + 1], chain[index + 1 :])))
+        group.body += chain[-1].body
+        if not ends_in_jump(group.body):
+            group.body.append(Statement(BREAK))
+        is_default = any([case.is_default for case in chain])
+        if switch.kind != ONCE:
+            group.labels = [label.text for case in chain for label in case.labels] + ([""] if is_default else [])
+            switch.body.append(group)
+        elif is_default:
+            last = group.body[:-1] if group.body[-1].kind == BREAK else group.body
+        else:
+            switch.body.append(_guarded(group.body, _leads_to(switch.expr, chain, [])))
+    switch.body += last
+
+
+def _chain(first: Case, most: int) -> list[Case]:
+    chain = [first]
+    while chain[-1].falls_to is not None and len(chain) <= most:
+        chain.append(chain[-1].falls_to)
+    return chain
+
+
+def _guarded(body: list[Statement], condition: Expr) -> Statement:
+    statement = Statement(IF, "", condition)
+    statement.body = body
+    return statement
+
+
+def _leads_to(selector: Expr, these: list[Case], others: list[Case]) -> Expr:
+    """Whether one of `these` was chosen, given that one of either was."""
+    by_exclusion = any([case.is_default for case in these])
+    condition: Expr | None = None
+    for case in others if by_exclusion else these:
+        for label in case.labels:
+            test = binary(selector, "!=" if by_exclusion else "==", label)
+            condition = test if condition is None else binary(condition, "&&" if by_exclusion else "||", test)
+    return condition or TRUE

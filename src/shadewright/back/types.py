@@ -1,0 +1,77 @@
+"""Questions about types, and what the writer remembers of each."""
+
+from __future__ import annotations
+
+from shadewright._shim import EMPTY, final
+from shadewright.passes.resources import is_handle
+from shadewright.spirv.graph import Inst
+from shadewright.spirv.layout import without_arrays
+from shadewright.spirv.shape import BOOL, FLOAT, INT, UINT, Shape
+from shadewright.spirv.spec import Decoration, Op, StorageClass
+
+
+@final
+class TypeInfo:
+    def __init__(self, type: Inst) -> None:
+        self.shape = shape_of(type)
+        self.name = ""
+        self.members: list[str] = EMPTY  # of a struct
+        self.touched = 0  # a bit for each of its first members that the code has named so far
+
+
+def shape_of(type: Inst) -> Shape:
+    """Of a scalar, vector or matrix. Any other type has 0 rows."""
+    rows = columns = 1
+    if type.op == Op.TypeMatrix:
+        columns = type.words[0]
+        type = type.args[0]
+    if type.op == Op.TypeVector:
+        rows = type.words[0]
+        type = type.args[0]
+    if type.op == Op.TypeFloat and len(type.words) == 1:
+        return Shape(FLOAT, type.words[0], rows, columns)
+    if type.op == Op.TypeInt:
+        return Shape(INT if type.words[1] else UINT, type.words[0], rows, columns)
+    return Shape(BOOL, 32, rows if type.op == Op.TypeBool else 0, columns)
+
+
+def is_aggregate(type: Inst) -> bool:
+    return type.op == Op.TypeStruct or type.op == Op.TypeArray
+
+
+def part_type(type: Inst, index: int) -> Inst:
+    """Of a member, element, column or component."""
+    return type.args[index if type.op == Op.TypeStruct else 0]
+
+
+def pointee(pointer: Inst) -> Inst:
+    """The type of what a variable or other pointer points to."""
+    return pointer.result_type.args[0]
+
+
+def value_type(inst: Inst) -> Inst:
+    """The type that a parameter or operand is declared with: its own, or else what it points to."""
+    return pointee(inst) if inst.result_type.op == Op.TypePointer else inst.result_type
+
+
+def is_opaque(type: Inst) -> bool:
+    """Whether it is an image, a sampler or another handle, or an array of them."""
+    return is_handle(without_arrays(type))
+
+
+def is_combined(type: Inst) -> bool:
+    return without_arrays(type).op == Op.TypeSampledImage
+
+
+def is_storage_buffer(variable: Inst) -> bool:
+    if variable.words[0] == StorageClass.Uniform:
+        return without_arrays(pointee(variable)).has(Decoration.BufferBlock)
+    return variable.words[0] == StorageClass.StorageBuffer
+
+
+def is_decorated(variable: Inst, decoration: int) -> bool:
+    """Whether a resource has a decoration such as NonWritable, itself or on every member of its block."""
+    block = without_arrays(pointee(variable))
+    if variable.has(decoration) or block.op != Op.TypeStruct:
+        return variable.has(decoration)
+    return len({note.member for note in block.notes if note.kind == decoration}) == len(block.args)
