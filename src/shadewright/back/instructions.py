@@ -338,10 +338,25 @@ def constant_operation(writer: Writer, constant: Inst) -> Expr:
     if inst.op == Op.CompositeInsert:
         return _replace(writer, writer.operand(inst.args[1]), inst.result_type, inst.words, inst.args[0])
     statements = len(writer.body.scope.statements)
-    expr = expression(writer, inst)
+    outer = writer.in_constant
+    writer.in_constant = True
+    expr: Expr | None
+    if inst.op in (Op.Select, Op.LogicalAnd, Op.LogicalOr) and inst.args[0].result_type.op == Op.TypeVector:
+        type = inst.result_type
+        expr = writer.construct(type, [_lane_operation(writer, inst, lane) for lane in range(type.words[0])])
+    else:
+        expr = expression(writer, inst)
+    writer.in_constant = outer
     if expr is None or expr.rank == BRACES or statements != len(writer.body.scope.statements):
         raise writer.lacks("this expression of specialisation constants", constant)
     return expr
+
+
+def _lane_operation(writer: Writer, inst: Inst, lane: int) -> Expr:
+    args = [Inst(Op.CompositeExtract, arg.result_type.args[0], [arg], [lane]) for arg in inst.args]
+    for arg in args:
+        arg.mark = -1
+    return constant_operation(writer, Inst(Op.SpecConstantOp, inst.result_type.args[0], args, [inst.op]))
 
 
 def _replace(writer: Writer, whole: Expr, type: Inst, path: list[int], value: Inst) -> Expr:

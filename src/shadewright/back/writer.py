@@ -56,6 +56,7 @@ class Writer(Language):
         self.costly = False
         self.uses_locals = False
         self.non_uniform = False
+        self.in_constant = False  # it is a constant expression, which cannot call a supplied function
 
     # What every target defines.
 

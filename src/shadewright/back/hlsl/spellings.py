@@ -100,4 +100,9 @@ _VECTOR_ROWS: Final = {
     STD + Std450.Refract: "refract($0, $1, $2)",
 }
 
+CONSTANT_ROWS: Final = {
+    Op.SRem: "s:$s0 - $s1 * ($s0 / $s1)",
+    Op.SMod: "s:$s0 - $s1 * ($s0 / $s1 - int($s0 != $s1 * ($s0 / $s1)) * int(($s0 ^ $s1) < 0))",
+}
+
 SPELLINGS: Final = Spellings(_ROWS, _VECTOR_ROWS)

@@ -9,7 +9,7 @@ from shadewright.back.expr import ATOM, BRACES, PREFIX, Expr, call, listed, tern
 from shadewright.back.hlsl.cbuffers import Packing
 from shadewright.back.hlsl.keywords import RESERVED
 from shadewright.back.hlsl.registers import Registers
-from shadewright.back.hlsl.spellings import SPELLINGS
+from shadewright.back.hlsl.spellings import CONSTANT_ROWS, SPELLINGS
 from shadewright.back.images import ImageType, compared, is_image_access
 from shadewright.back.language import literal
 from shadewright.back.names import Namer
@@ -248,6 +248,8 @@ class HlslWriter(Writer):
         return ternary(condition, yes, no)
 
     def template(self, key: int, first: Inst | None) -> Template | None:
+        if self.in_constant and key in CONSTANT_ROWS:
+            return self.spellings.template(CONSTANT_ROWS[key])
         if first is not None:
             shape = self.shape(first)
             if shape.width != 32 and shape.kind != BOOL:
