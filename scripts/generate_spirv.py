@@ -42,6 +42,8 @@ RENAMED = {
 }
 # The kinds of a last operand whose length the reader checks without the whole grammar.
 CHECKED_KINDS = ("LiteralString", "Decoration", "ExecutionMode", "ImageOperands", "LoopControl", "MemoryAccess")
+# Operands that Node's own attributes hide, or that are not operands there.
+NODE_ATTRIBUTES = ("id_result", "name", "decoration", "parent", "parameters")
 ANY = 0xFFFF
 NOT_IN_CORE = 0xFFFFFFFF
 
@@ -221,6 +223,75 @@ def spec_file(core: dict, std450: dict) -> str:
     return text
 
 
+def python_type(operand: dict, kinds: dict, given: bool) -> str:
+    """Of one value of an operand, as a builder is `given` it or as a node returns it."""
+    kind = operand["kind"]
+    if kind.startswith("Id"):
+        counts = kind in ("IdScope", "IdMemorySemantics") or operand_name(operand) in ("indexes", "length")
+        return "Node | int" if given and counts else "Node"
+    if kind.startswith("Pair"):
+        return "Any"
+    if "enumerants" in kinds[kind] or kind in ("LiteralExtInstInteger", "LiteralSpecConstantOpInteger"):
+        return "int | str" if given else "int"
+    return {"LiteralString": "str", "LiteralInteger": "int"}.get(kind, "float")
+
+
+def method_stub(name: str, operands: list[tuple[dict, str]], kinds: dict) -> str:
+    parameters = ["self"]
+    for operand, label in operands:
+        kind, quantifier = operand["kind"], operand.get("quantifier")
+        if kind == "IdResult":
+            continue
+        annotation = python_type(operand, kinds, True)
+        if quantifier == "*":
+            parameters += [f"*values: {annotation} | Sequence[{annotation}]", f"{label}: Sequence[{annotation}] = ..."]
+            break
+        parameters.append(f"{label}: {annotation}" + " | None = ..." * bool(quantifier))
+        if (
+            kind.endswith("OpInteger")
+            or "ExtInst" in kind
+            or any("parameters" in e for e in kinds[kind].get("enumerants", []))
+        ):
+            parameters += ["*values: Any", "**named: Any"]
+            break
+    return f"    def {name}({', '.join(parameters)}) -> Node: ...\n"
+
+
+def stub_file(core: dict, sets: dict, kinds: dict) -> str:
+    """What editors complete: every operand's name on a node, and every opcode on a builder."""
+    types: dict[str, set[str]] = {"value": {"Any"}}
+    for grammar in [core, *sets.values()]:
+        known = kinds | {kind["kind"]: kind for kind in grammar.get("operand_kinds", [])}
+        enumerants = [e for name in known if name != "Decoration" for e in known[name].get("enumerants", [])]
+        for entry in grammar["instructions"] + enumerants:
+            for operand, label in named_operands(entry):
+                single = python_type(operand, known, False)
+                optional = operand.get("quantifier") == "?" or "enumerant" in entry
+                found = f"list[{single}]" if operand.get("quantifier") == "*" else "Any" if optional else single
+                if grammar is core or label not in types:
+                    types.setdefault(label, set()).add(found)
+    text = f'"""The names that nodes and builders answer to.\n\n{NOTICE}\n"""\n\n'
+    text += "# ruff: noqa\n# fmt: off\n"
+    text += (
+        "from collections.abc import Sequence\nfrom typing import Any\n\nfrom shadewright.spirv.edit.node import Node\n"
+    )
+    text += "\nclass OperandNames:\n"
+    for label, found in sorted(types.items()):
+        if label not in NODE_ATTRIBUTES and label.isidentifier():
+            text += f"    {label}: {min(found) if len(found) == 1 else 'Any'}\n"
+    text += "\nclass Opcodes:\n"
+    for entry in core["instructions"]:
+        text += "".join(
+            method_stub(n, named_operands(entry), kinds) for n in [entry["opname"], *entry.get("aliases", [])]
+        )
+    text += "\nclass Std450Instructions:\n"
+    result = [({"kind": "IdResultType"}, "result_type")]
+    return text + "".join(
+        method_stub(entry["opname"], result + named_operands(entry), kinds)
+        for entry in sets["GLSL.std.450"]["instructions"]
+    )
+
+
 def generate(headers: Path) -> dict[str, str]:
     """Each generated file's text, by its path in the spirv package."""
     core = json.loads((headers / "spirv.core.grammar.json").read_text())
@@ -231,6 +302,7 @@ def generate(headers: Path) -> dict[str, str]:
     kinds_type = "dict[str, tuple[str, dict[int, str]]]"
     return {
         "spec.py": spec_file(core, sets["GLSL.std.450"]),
+        "edit/grammar_names.pyi": stub_file(core, sets, kinds),
         "tables/forms.py": table_file(
             "Where each opcode keeps its ids and literals: all that the binary form usually needs.",
             {

@@ -30,7 +30,7 @@ _END: Final = 6
 
 
 def assemble(text: str, path: str = "<input>", version: int | None = None) -> Module:
-    """`version` defaults to that of a `; Version: 1.3` comment at the top, else to the latest. `%7` keeps its number."""
+    """`version` defaults to that of a `; Version: 1.3` comment at the top, else to 1.6. `%7` keeps its number."""
     file = SourceFile(path, text)
     return _Assembler(_tokens(file)).run(version or _stated_version(file.text))
 
@@ -92,6 +92,7 @@ class _Assembler:
         self.number_types: dict[int, NumberType | None] = {}  # of types, and of values
         self.sets: dict[int, InstructionSet] = {}
         self.diagnostics = Diagnostics()
+        self.faulty: set[int] = set()  # results whose instruction has had its error
 
     def run(self, version: int) -> Module:
         bound = self.number_ids()
@@ -100,7 +101,9 @@ class _Assembler:
             try:
                 self.instruction()
             except CompileError as error:
-                self.diagnostics.error(error.diagnostics[0].token, error.diagnostics[0].message)
+                if not self.follows_from_a_fault(start):
+                    self.diagnostics.error(error.diagnostics[0].token, error.diagnostics[0].message)
+                self.faulty.add(self.ids.get(self.tokens[start].text, 0))
                 self.at = max(self.at, start + 1)
                 while self.has_operand():
                     self.at += 1
@@ -109,6 +112,9 @@ class _Assembler:
         self.words[:HEADER_WORDS] = [MAGIC, version, 0, bound, 0]
         self.places[len(self.words)] = self.tokens[self.at]
         return read(struct.pack(f"<{len(self.words)}I", *self.words), self.places)
+
+    def follows_from_a_fault(self, start: int) -> bool:
+        return any([self.ids.get(token.text, -1) in self.faulty for token in self.tokens[start + 1 : self.at]])
 
     def number_ids(self) -> int:
         """Names fill the gaps between the ids that are written as numbers. Returns the bound."""

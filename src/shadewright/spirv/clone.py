@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from shadewright._shim import EMPTY, final
-from shadewright.spirv.graph import Inst, Module, Note
+from shadewright.spirv.graph import NEW, Inst, Module, Note
 
 
 def clone_module(module: Module) -> Module:
@@ -19,6 +19,24 @@ def clone_module(module: Module) -> Module:
         target.extend(cloner.definitions(source))
     copy.positions = {cloner.twin(inst): position for inst, position in module.positions.items()}
     copy.preludes = {cloner.twin(inst): cloner.definitions(before) for inst, before in module.preludes.items()}
+    return copy
+
+
+def clone_nodes(inst: Inst, inner: list[Inst]) -> Inst:
+    """A copy of a node and what it holds, `inner`, for the same module: it refers to the same nodes outside."""
+    cloner = _Cloner(False)
+    inside = [inst] + inner
+    for each in inside:
+        for other in each.args + [arg for note in each.notes for arg in note.args]:
+            cloner.twins[other] = other
+        if each.type is not None:
+            cloner.twins[each.type] = each.type
+    for each in inside:
+        cloner.twins.pop(each, None)
+    copy = cloner.definition(inst)
+    for each in inside:
+        for note in cloner.twin(each).notes:
+            note.position = NEW
     return copy
 
 

@@ -5,11 +5,13 @@ from __future__ import annotations
 from shadewright._shim import EMPTY, Final, final
 from shadewright.source.lines import location, use_site
 from shadewright.source.token import SourceFile, Token
-from shadewright.spirv.graph import Inst, Module
+from shadewright.spirv.forms import is_extended
+from shadewright.spirv.graph import NAME, Inst, Module
 from shadewright.spirv.spec import Op
 from shadewright.spirv.words import string_words
 
 _PIECE: Final = 65000  # characters in one instruction: even at four bytes each they fit its 65,535 words
+_DEBUG_OPS: Final = [*range(Op.SourceContinued, Op.MemberName + 1), Op.Line, Op.NoLine, Op.ModuleProcessed]
 
 
 def add_debug_lines(
@@ -80,3 +82,26 @@ class _Lines:
 
 def _is_merge(inst: Inst) -> bool:
     return inst.op == Op.SelectionMerge or inst.op == Op.LoopMerge
+
+
+def strip_debug(module: Module) -> None:
+    """Removes names, source text and lines. A string that code needs, such as a format for printing, stays."""
+    for inst in module.instructions():
+        if inst.notes:
+            inst.notes = [note for note in inst.notes if note.kind != NAME]
+        if inst.op == Op.Label:
+            inst.body = _without_debug(inst.body)
+    module.preludes = {inst: _without_debug(before) for inst, before in module.preludes.items()}
+    for section in module.sections():
+        section[:] = _without_debug(section)
+    used = {arg for inst in module.instructions() for arg in inst.args}
+    module.sources = [inst for inst in module.sources if inst.op != Op.String or inst in used]
+
+
+def _without_debug(insts: list[Inst]) -> list[Inst]:
+    return [inst for inst in insts if inst.op not in _DEBUG_OPS and not _is_debug_info(inst)]
+
+
+def _is_debug_info(inst: Inst) -> bool:
+    imported = inst.args[0] if is_extended(inst.op) else inst
+    return imported.op == Op.ExtInstImport and "DebugInfo" in imported.string()

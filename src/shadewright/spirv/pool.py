@@ -2,20 +2,15 @@
 
 from __future__ import annotations
 
-from shadewright._shim import EMPTY, Final, final
+from shadewright._shim import EMPTY, final
 from shadewright.spirv.graph import Inst, Module
 from shadewright.spirv.spec import Decoration, Op
 from shadewright.spirv.words import float_bits, number_words, string_words
 
-# Two of these with the same operands are still two things.
-_DISTINCT: Final = (
-    Op.TypeStruct,
-    Op.Variable,
-    Op.UntypedVariableKHR,
-    Op.SpecConstant,
-    Op.SpecConstantTrue,
-    Op.SpecConstantFalse,
-)
+
+def is_distinct(op: int) -> bool:
+    """Whether two of these with the same operands are still two things."""
+    return op in (Op.TypeStruct, Op.Variable, Op.UntypedVariableKHR) or Op.SpecConstantTrue <= op <= Op.SpecConstant
 
 
 @final
@@ -27,7 +22,7 @@ class Pool:
         self._known: dict[tuple[object, ...], Inst] = {}
         self._imports = {inst.string(): inst for inst in module.imports}
         for inst in module.globals:
-            if inst.op not in _DISTINCT and not inst.has(Decoration.BuiltIn):
+            if not is_distinct(inst.op) and not inst.has(Decoration.BuiltIn):
                 stride = inst.decoration(Decoration.ArrayStride, default=0)
                 self._known.setdefault(_key(inst.op, inst.type, inst.args, inst.words, stride), inst)
 

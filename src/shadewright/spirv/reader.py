@@ -25,7 +25,8 @@ from shadewright.spirv.forms import (
     is_note,
 )
 from shadewright.spirv.graph import IMPLIED, NAME, WHOLE, Inst, Module, Note
-from shadewright.spirv.spec import Op
+from shadewright.spirv.groups import apply_group
+from shadewright.spirv.spec import ExecutionMode, Op
 from shadewright.spirv.tables.forms import PARAMETER_COUNTS
 from shadewright.spirv.words import string_words
 
@@ -165,8 +166,10 @@ class _Reader:
             if end - start <= _DECORATION_WORDS.get(note.kind, 0):
                 raise self.damaged("the decoration's value is missing")
             if op == Op.DecorateId or op == Op.MemberDecorateIdEXT:
-                note.args = [self.reference(word) for word in note.words]
-                note.words = EMPTY
+                whole = Inst(op, None, EMPTY, EMPTY)
+                self.operands_by_grammar(op, whole, self.words(self.at + 1, end))
+                note.args = whole.args[1:]
+                note.words = whole.words[start - self.at - 1 :]
         note.position = position
         target.add_note(note)
         self.at = end
@@ -294,7 +297,15 @@ class _Reader:
         return _STD450_OPERANDS.get(self.word(start + 1), -1) == end - start - 2
 
     def irregular_operands(self, op: int, inst: Inst, start: int, end: int) -> None:
-        """The two that most shaders have are read without loading the grammar."""
+        """Those that most shaders have are read without loading the grammar."""
+        if op == Op.ExecutionMode and end - start == 5 and self.word(start + 1) == ExecutionMode.LocalSize:
+            inst.args = [self.reference(self.word(start))]
+            inst.words = self.words(start + 1, end)
+            return
+        if op == Op.ExecutionModeId and end - start == 5 and self.word(start + 1) == ExecutionMode.LocalSizeId:
+            inst.args = [self.reference(word) for word in [self.word(start)] + self.words(start + 2, end)]
+            inst.words = [ExecutionMode.LocalSizeId]
+            return
         if op == Op.EntryPoint:
             after_name = (self.data.find(b"\0", start + 2 << 2, end << 2) >> 2) + 1
             if after_name:
@@ -324,23 +335,6 @@ class _Reader:
             else:
                 inst.words += words[slot.index : slot.index + slot.size]
                 self.module.opaque = self.module.opaque or slot.name == "unknown"
-
-
-def apply_group(inst: Inst) -> None:
-    """Shows a group's decorations on the targets of an OpGroupDecorate or OpGroupMemberDecorate."""
-    if inst.op != Op.GroupDecorate and inst.op != Op.GroupMemberDecorate:
-        return
-    for index, target in enumerate(inst.args[1:]):
-        for note in inst.args[0].notes.copy():
-            if note.kind != NAME and note.position != IMPLIED:
-                if inst.op == Op.GroupDecorate:
-                    implied = Note(note.op, WHOLE, note.kind, note.words, "")
-                else:
-                    op = Op.MemberDecorateString if note.op == Op.DecorateString else Op.MemberDecorate
-                    implied = Note(op, inst.words[index], note.kind, note.words, "")
-                implied.args = note.args
-                implied.position = IMPLIED
-                target.add_note(implied)
 
 
 def _note_instruction(target: Inst, note: Note) -> Inst:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from shadewright._shim import Final, final
+from shadewright.source.diagnostics import failure
 from shadewright.spirv import capability_rules as rules
 from shadewright.spirv.declarations import Declarations
 from shadewright.spirv.graph import NAME, WHOLE, Inst, Module
@@ -83,7 +84,12 @@ class _Walk:
             op = inst.op
             checks = _CHECKS[op] if op < len(_CHECKS) else 0
             if checks:
-                self.check(inst, checks)
+                try:
+                    self.check(inst, checks)
+                except (IndexError, ValueError):  # it was built by hand, or damaged
+                    raise failure(
+                        f"the operands of {inst!r} do not have the types that it needs", inst.origin
+                    ) from None
             if inst.notes:
                 self.decorations(inst)
 

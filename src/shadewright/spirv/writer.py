@@ -89,15 +89,20 @@ class _Writer:
         elif count > form.limit or (len(words) > 1 and is_extended(inst.op)):
             self.irregular_operands(out, inst)
         else:
-            leading = min(form.ids, len(args))
-            for index in range(leading):
-                write_u32_le(out, self.number(args[index]))
-            for word in words:
-                write_u32_le(out, word)
-            for index in range(leading, len(args)):
-                write_u32_le(out, self.number(args[index]))
+            self.operands(out, inst, form.ids)
         if inst.notes:
             self.notes(inst)
+
+    def operands(self, out: BytesWriter, inst: Inst, leading: int) -> None:
+        """Some ids, the literals, and the other ids."""
+        args = inst.args
+        leading = min(leading, len(args))
+        for index in range(leading):
+            write_u32_le(out, self.number(args[index]))
+        for word in inst.words:
+            write_u32_le(out, word)
+        for index in range(leading, len(args)):
+            write_u32_le(out, self.number(args[index]))
 
     def notes(self, inst: Inst) -> None:
         for note in inst.notes:
@@ -111,9 +116,12 @@ class _Writer:
                     self.last_name = max(self.last_name, note.position)
 
     def irregular_operands(self, out: BytesWriter, inst: Inst) -> None:
-        """The two that most shaders have are written without loading the grammar."""
+        """Those that most shaders have are written without loading the grammar."""
         args = inst.args
-        if inst.op == Op.EntryPoint:
+        form = form_of(inst.op)
+        if form.last_kind and (len(args) == form.ids or len(inst.words) == form.literals):  # parameters of one sort
+            self.operands(out, inst, form.ids)
+        elif inst.op == Op.EntryPoint:
             write_u32_le(out, inst.words[0])
             write_u32_le(out, self.number(args[0]))
             for word in inst.words[1:]:
