@@ -30,12 +30,15 @@ def check_against_llvm_mc(report):
     found = re.findall(
         r"^\s*(\w+).*encoding: \[(.*?)\]\n(?:.*fixup.*\n)*\s*; <MCInst #\d+ (\w+)", listing, re.MULTILINE
     )
-    assert len(found) == report.instructions
+    instructions = [line for line in report.lines if not line.is_label]
     assert sum(code.count(",") + 1 for _, code, _ in found) <= report.code_bytes
     assert not re.search("invalid_target|s_swappc", report.assembly)
     assert max(line.live for line in report.lines) <= max(report.vgprs, 1)
-    images = [(code, name) for mnemonic, code, name in found if mnemonic.startswith("image_")]
-    for image, (code, name) in zip(report.images, images, strict=True):
+    images = {line.text: found_here[1:] for line, found_here in zip(instructions, found, strict=True)}
+    assert len(report.images) == sum(mnemonic.startswith("image_") for mnemonic, _, _ in found)
+    for image in report.images:
+        code, name = images[image.assembly]
         assert mimg.variant(image.opcode, image.encoding, image.vdata, image.vaddr).name == name
         assert parse(image.assembly, generation).encode() == bytes(int(byte, 16) for byte in code.split(","))
-        assert mimg.BASE_OPCODES[image.opcode].address_dwords(mimg.DIMENSIONS[image.dim]) == image.vaddr
+        base, dim = mimg.BASE_OPCODES[image.opcode], mimg.DIMENSIONS[image.dim]
+        assert base.address_dwords(dim, " a16" in image.assembly, generation) == image.vaddr

@@ -200,11 +200,11 @@ SUBGROUPS = """
     layout(local_size_x = 80) in;
     layout(binding = 0) buffer B { uint wrong[80]; };
     uint lane, first, bits = 0, checks = 0;
-    bool on(uint l) { return first + l < 80 && l % 7 != 0; }
+    bool on(uint l) { return all(bvec2(first + l < 80, l % 7)); }
     int f(uint l) { return int((first + l) * 37 % 101) - 50; }
     void check(bool right) { bits |= uint(!right) << checks++; }
     #define SCAN(T, got, start, step, within) { T a = start; \\
-        for (uint l = 0; l < gl_SubgroupSize; l++) if (on(l) && within) { T b = T(f(l)); a = step; } check(got == a); }
+        for (uint l = 0; l < gl_SubgroupSize; l++) { T b = T(f(l)), c = step; a = all(bvec2(on(l), within)) ? c : a; } check(got == a); }
     void main() {
         lane = gl_SubgroupInvocationID; first = gl_SubgroupID * gl_SubgroupSize;
         if (gl_WorkGroupID != uvec3(0)) return;

@@ -32,7 +32,7 @@ def figures(assembly: str) -> dict[str, int]:
 def read_lines(assembly: str, sites: list[Site]) -> list[Line]:
     lines, site = [], Site()
     for raw in assembly[assembly.index("\nmain:") : assembly.index("\n.Lfunc_end0:")].split("\n")[2:]:
-        text = " ".join(raw.partition(";")[0].split())
+        text = " ".join(re.sub(r";.*|/\*.*?\*/", "", raw).split())
         if text.startswith(".loc "):
             number = int(text.split()[2])
             site = sites[number - 1] if number else Site()

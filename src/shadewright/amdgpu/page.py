@@ -43,7 +43,7 @@ class _Section:
         return (
             f'<h3>Live VGPRs at each instruction</h3><figure><div class="scale"><span>{top}</span><span>0</span></div>'
             f'<svg viewBox="0 0 {len(lines)} {top}" preserveAspectRatio="none" role="img" '
-            f'aria-label="Live vector registers, at most {max(line.live for line in lines)}">{bars}</svg>'
+            f'aria-label="Live vector registers, at most {max((line.live for line in lines), default=0)}">{bars}</svg>'
             f"<figcaption><span>instruction 1</span><span>{len(lines)}</span></figcaption></figure>"
         )
 

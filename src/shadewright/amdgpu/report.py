@@ -51,7 +51,7 @@ class Report:
     scratch_bytes: int  # for each lane
     code_bytes: int
     occupancy: int  # waves in each SIMD
-    images: list[ImageOperation]
+    images: list[ImageOperation]  # in the order of the source
     interface: Interface = field(repr=False)
     lines: list[Line] = field(repr=False)
     sources: dict[str, dict[int, str]] = field(repr=False)  # text by path and line
@@ -184,6 +184,7 @@ def build_report(lowered: Lowered, gpu: Gpu, wave: int) -> Report:
         for line, twin in zip(image_lines(lines), image_lines(read_lines(apart, lowered.sites)), strict=False):
             line.site = twin.site if twin.text == line.text else Site()
     count_live_registers(lines)
+    images = [_image_operation(line, gpu, lowered.sites) for line in image_lines(lines)]
     found = figures(assembly)
     return Report(
         gpu=gpu.name,
@@ -194,7 +195,7 @@ def build_report(lowered: Lowered, gpu: Gpu, wave: int) -> Report:
         scratch_bytes=found["ScratchSize"],
         code_bytes=found["codeLenInByte"],
         occupancy=found["Occupancy"],
-        images=[_image_operation(line, gpu, lowered.sites) for line in image_lines(lines)],
+        images=sorted(images, key=lambda image: (image.path, image.line)),
         interface=lowered.interface,
         lines=lines,
         sources=lowered.sources,

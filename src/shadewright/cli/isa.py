@@ -87,7 +87,7 @@ def _compile(arguments: Arguments, gpus: list[str], wave: int | None) -> Reports
     for unit in load_units(arguments):  # one at a time: they are alternatives, not the stages of a pipeline
         (module,) = compile_or_raise([unit], arguments.has("-O"))
         report(module.warnings)
-        entry = arguments.get("-E") if arguments.has("-E") and len(module.entry_points) > 1 else None
+        entry = arguments.get("-E") if arguments.has("-E") and unit.options.lang in ("spirv", "spvasm") else None
         try:
             reports += [(unit.path, to_amdgpu(module, gpu=gpu, wave=wave, entry=entry)) for gpu in gpus]
         except CompileError as error:

@@ -80,7 +80,7 @@ class Program:
     def _for_host(self, text):
         text = re.sub(r",? !dbg !\d+|, !(llvm.loop|invariant.load) !\d+|^(!|attributes).*| #\d+", "", text, flags=re.M)
         text = re.sub(r"(,? )addrspace\(\d\)| inreg|amdgpu_\ws | syncscope\(\S+\)| range\(.*?\)", "", text)
-        text = text.replace("@llvm.amdgcn.", "@amd.").replace(" immarg", "")
+        text = text.replace("addrspacecast", "bitcast").replace("@llvm.amdgcn.", "@amd.").replace(" immarg", "")
         self._shared = re.findall(r"@(shared\d+) = internal global \[(\d+)", text)
         text = re.sub(r"internal (global .*) poison", r"\1 zeroinitializer", text)
         # The GPU does not trap on division by zero, and a killed lane goes no further.

@@ -16,6 +16,7 @@ from shadewright.amdgpu.lower.sources import Sources
 from shadewright.amdgpu.lower.types import Unsupported
 from shadewright.passes.entry import select_entry_point
 from shadewright.passes.inline import inline_calls
+from shadewright.passes.legalize import legalize
 from shadewright.passes.specialize import freeze_specialization
 from shadewright.source.diagnostics import failure
 from shadewright.spirv.grammar import enumerant_name
@@ -42,12 +43,15 @@ def lower(module: Module, gpu: Gpu, wave: int, entry: str | None = None) -> Lowe
             f"{gpu.name} runs vertex shaders only as NGG primitive shaders, which are not supported; use gfx1030"
         )
     freeze_specialization(module)
+    legalize(module)
     inline_calls(module, lambda _caller, _call: True, keep_structure=False)
     shader, sources = Shader(module, gpu, wave), Sources(module)
     try:
         FunctionLowering(shader, sources).run()
     except Unsupported as feature:
         raise sources.error(f"{feature} is not supported in {gpu.name} code") from None
+    except (LookupError, ValueError) as error:  # rules trust the operands that SPIR-V promises them
+        raise sources.error("an instruction's operands do not fit it; check the module with spirv-val") from error
     ir = shader.ir
     version = ir.node('!{i32 2, !"Debug Info Version", i32 3}')
     function = [function_header(shader) + " {", "start:", *ir.allocas, *ir.lines, "}"]

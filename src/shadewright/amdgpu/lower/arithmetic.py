@@ -14,8 +14,8 @@ from shadewright.spirv.graph import Inst
 from shadewright.spirv.spec import Op
 
 
-def _binary(op: str) -> Callable[[Value, Value], Value]:
-    return lambda a, b: a.binary(op, b)
+def _division(op: str) -> Callable[[Value, Value], Value]:
+    return lambda a, b: a.binary(op, b).frozen()  # `b` may be zero
 
 
 def _shift(op: str) -> Callable[[Value, Value], Value]:
@@ -24,7 +24,7 @@ def _shift(op: str) -> Callable[[Value, Value], Value]:
 
 
 def _floored_remainder(a: Value, b: Value) -> Value:
-    remainder = a.binary("srem", b)
+    remainder = _division("srem")(a, b)
     return (~remainder.equals(0) & ((remainder ^ b) < 0)).choose(remainder + b, remainder)
 
 
@@ -71,15 +71,16 @@ _COMPONENTWISE: dict[int, Callable[..., Value]] = {
     **dict.fromkeys([Op.IAdd, Op.FAdd], operator.add),
     **dict.fromkeys([Op.ISub, Op.FSub], operator.sub),
     **dict.fromkeys([Op.IMul, Op.FMul, Op.VectorTimesScalar, Op.MatrixTimesScalar], operator.mul),
-    **dict.fromkeys([Op.UDiv, Op.FDiv], operator.truediv),
+    Op.FDiv: operator.truediv,
     **dict.fromkeys([Op.SNegate, Op.FNegate], operator.neg),
     **dict.fromkeys([Op.Not, Op.LogicalNot], operator.invert),
     **dict.fromkeys([Op.BitwiseAnd, Op.LogicalAnd], operator.and_),
     **dict.fromkeys([Op.BitwiseOr, Op.LogicalOr], operator.or_),
     Op.BitwiseXor: operator.xor,
-    Op.SDiv: _binary("sdiv"),
-    Op.UMod: _binary("urem"),
-    Op.SRem: _binary("srem"),
+    Op.UDiv: _division("udiv"),
+    Op.SDiv: _division("sdiv"),
+    Op.UMod: _division("urem"),
+    Op.SRem: _division("srem"),
     Op.SMod: _floored_remainder,
     Op.FRem: lambda a, b: a - b * (a / b).call("trunc"),
     Op.FMod: lambda a, b: a - b * (a / b).call("floor"),
@@ -104,8 +105,7 @@ def _componentwise(shader: Shader, inst: Inst) -> list[Value]:
 
 
 def to_integer(x: Value, type: str, signed: bool = True) -> Value:
-    """Out of range it gives some number, as on the hardware; unfrozen, LLVM would call that impossible."""
-    return x.ir.emit(type, f"freeze {x.cast('fptosi' if signed else 'fptoui', type)}")
+    return x.cast("fptosi" if signed else "fptoui", type).frozen()  # it may be out of range
 
 
 _CONVERSIONS: dict[int, Callable[[Value, str], Value]] = {

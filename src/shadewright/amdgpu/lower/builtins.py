@@ -10,10 +10,12 @@ from shadewright.amdgpu.lower.lanes import lane_id, mask_as_uvec4
 from shadewright.amdgpu.lower.shader import Shader
 from shadewright.amdgpu.lower.std450 import fract
 from shadewright.spirv.graph import Inst
-from shadewright.spirv.spec import BuiltIn, Capability
+from shadewright.spirv.spec import BuiltIn, Capability, ExecutionMode
 
 
-def _local_id(shader: Shader) -> list[Value]:
+def _launch_id(shader: Shader) -> list[Value]:
+    """As the hardware numbers invocations: row by row."""
+
     def along(axis: int) -> Value:
         if shader.interface.workgroup[axis] == 1:
             return shader.ir.i32(0)
@@ -24,9 +26,22 @@ def _local_id(shader: Shader) -> list[Value]:
     return [along(axis) for axis in range(3)]
 
 
-def local_index(shader: Shader) -> Value:
-    (x, y, z), (width, height, _) = _local_id(shader), shader.interface.workgroup
+def _flattened(shader: Shader, position: list[Value]) -> Value:
+    (x, y, z), (width, height, _) = position, shader.interface.workgroup
     return (z * height + y) * width + x
+
+
+def launch_index(shader: Shader) -> Value:
+    return _flattened(shader, _launch_id(shader))
+
+
+def _local_id(shader: Shader) -> list[Value]:
+    x, y, z = _launch_id(shader)
+    if ExecutionMode.DerivativeGroupQuadsKHR in shader.modes:  # four lanes in a row must make a square
+        width = shader.interface.workgroup[0]
+        lane = (y & 1) * width + x  # within a pair of rows
+        x, y = lane >> 1 & ~1 | lane & 1, y & ~1 | lane.field(1, 1)
+    return [x, y, z]
 
 
 def _group_id(shader: Shader) -> list[Value]:
@@ -103,10 +118,10 @@ BUILT_INS: dict[int, Callable[[Shader], list[Value]]] = {
     BuiltIn.WorkgroupSize: lambda s: list(map(s.ir.i32, s.interface.workgroup)),
     BuiltIn.WorkgroupId: _group_id,
     BuiltIn.LocalInvocationId: _local_id,
-    BuiltIn.LocalInvocationIndex: lambda s: [local_index(s)],
+    BuiltIn.LocalInvocationIndex: lambda s: [_flattened(s, _local_id(s))],
     BuiltIn.GlobalInvocationId: _global_id,
     BuiltIn.NumSubgroups: lambda s: [s.ir.i32(math.ceil(math.prod(s.interface.workgroup) / s.wave))],
-    BuiltIn.SubgroupId: lambda s: [(local_index(s) / s.wave).call("amdgcn.readfirstlane")],
+    BuiltIn.SubgroupId: lambda s: [(launch_index(s) / s.wave).call("amdgcn.readfirstlane")],
     BuiltIn.SubgroupSize: lambda s: [s.ir.i32(s.wave)],
     BuiltIn.SubgroupLocalInvocationId: lambda s: [lane_id(s)],
     BuiltIn.SubgroupEqMask: _lane_mask(lambda bit: bit),

@@ -5,14 +5,14 @@ from __future__ import annotations
 import math
 
 from shadewright.amdgpu.lower import images, inputs, memory, outputs  # noqa: F401  (importing registers their rules)
-from shadewright.amdgpu.lower.builtins import is_helper, local_index
+from shadewright.amdgpu.lower.builtins import is_helper, launch_index
 from shadewright.amdgpu.lower.descriptors import lay_out_descriptors
 from shadewright.amdgpu.lower.ir import Value
 from shadewright.amdgpu.lower.shader import EXTENDED_RULES, RULES, Shader, Site, lowers
 from shadewright.amdgpu.lower.sources import Sources
 from shadewright.amdgpu.lower.types import Unsupported
 from shadewright.passes.cfg import Flow, incoming, merge_instruction, phis, successors
-from shadewright.spirv.grammar import enumerant_name, op_name
+from shadewright.spirv.grammar import op_name
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.spec import BuiltIn, Decoration, ExecutionMode, LoopControl, Op, Scope, StorageClass
 from shadewright.spirv.words import words_integer
@@ -20,8 +20,6 @@ from shadewright.spirv.words import words_integer
 _MAX_WORKGROUP = 1024
 _KILLS = (Op.Kill, Op.TerminateInvocation)
 _NO_CODE = (Op.Nop, Op.Line, Op.NoLine, Op.SelectionMerge, Op.LoopMerge, Op.Undef, Op.AssumeTrueKHR)
-# These would change what the code must compute.
-_REFUSED_MODES = (ExecutionMode.DerivativeGroupQuadsKHR, ExecutionMode.RoundingModeRTZ)
 
 lowers(*_NO_CODE)(lambda _shader, _inst: None)
 lowers(Op.IsHelperInvocationEXT)(is_helper)
@@ -102,8 +100,8 @@ class FunctionLowering:
 
     def _declare(self) -> None:
         shader = self.shader
-        for mode in shader.modes.keys() & _REFUSED_MODES:
-            raise Unsupported(f"the execution mode {enumerant_name('ExecutionMode', mode)}")
+        if ExecutionMode.RoundingModeRTZ in shader.modes:
+            raise Unsupported("rounding towards zero")
         if shader.stage == "compute":
             shader.interface.workgroup = _workgroup_size(shader)
         lay_out_descriptors(shader)
@@ -116,7 +114,7 @@ class FunctionLowering:
             for variable in self._variables(storage):
                 declare(shader, variable)
         shared = self._variables(StorageClass.Workgroup)
-        memory.declare_shared(shader, shared, local_index(shader) if any(one.args for one in shared) else None)
+        memory.declare_shared(shader, shared, launch_index(shader) if any(one.args for one in shared) else None)
 
     def _block(self, label: Inst) -> None:
         shader = self.shader

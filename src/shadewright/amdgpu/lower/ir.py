@@ -92,6 +92,10 @@ class Value:
         grow, shrink = ("fpext", "fptrunc") if self.is_float else ("sext" if signed else "zext", "trunc")
         return self.cast(grow if width_of(type) > self.width else shrink, type)
 
+    def frozen(self) -> Value:
+        """Some number, where LLVM would otherwise take an undefined value to mean that the code never runs."""
+        return self.ir.emit(self.type, f"freeze {self}")
+
     def field(self, first: int, width: int) -> Value:
         return self >> first & (1 << width) - 1
 
@@ -227,6 +231,9 @@ class Builder:
         self.do(f"store {value}, {address}")
 
     def advance(self, address: Value, index: Value, stride: int = 1) -> Value:
+        if address.type == TABLE and index.number is None:
+            # LLVM takes every 32-bit table address to be the same in all lanes, and would read the first lane's.
+            address = address.cast("addrspacecast", CONSTANT)
         return self.emit(address.type, f"getelementptr inbounds [{stride} x i8], {address}, {index}")
 
     def label(self, name: str) -> None:

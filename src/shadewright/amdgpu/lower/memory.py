@@ -60,18 +60,22 @@ def _storage_type(layout: Layout) -> str:
     return f"[{-(-layout.size // byte_size(scalar))} x {scalar}]"
 
 
+def _accesses(shader: Shader, variable: Inst) -> list[Inst]:
+    """The users of a variable, and of the access chains into it."""
+    found = list(shader.users.get(variable, []))
+    for user in found:
+        found += shader.users.get(user, []) if user.op in _CHAINS else []
+    return found
+
+
 def _only_value(shader: Shader, variable: Inst) -> Inst | None:
     """The constant that a variable holds, if nothing else is ever stored in it."""
     stored = set(variable.args)
-    work = [variable]
-    for pointer in work:
-        for user in shader.users.get(pointer, []):
-            if user.op in _CHAINS:
-                work.append(user)
-            elif user.op == Op.Store and pointer is variable:
-                stored.add(user.args[1])
-            elif user.op != Op.Load:
-                return None
+    for user in _accesses(shader, variable):
+        if user.op == Op.Store and user.args[0] is variable:
+            stored.add(user.args[1])
+        elif user.op != Op.Load and user.op not in _CHAINS:
+            return None
     return stored.pop() if len(stored) == 1 and next(iter(stored)).op == Op.ConstantComposite else None
 
 
@@ -105,6 +109,18 @@ def declare_local(shader: Shader, variable: Inst) -> None:
     pointer = shader.pointers[variable] = Pointer(space, layout)
     if variable.args:
         pointer.store(shader.value(variable.args[0]))
+    elif not isinstance(space, _ConstantTable):
+        _settle(shader, variable, pointer, space)
+
+
+def _settle(shader: Shader, variable: Inst, pointer: Pointer, space: Memory) -> None:
+    """An unset variable holds some value. To LLVM it holds none, and a branch on that deletes the whole shader."""
+    chains = [user for user in _accesses(shader, variable) if user.op in _CHAINS]
+    if any(index.op != Op.Constant for chain in chains for index in chain.args[1:]):
+        space.may_be_unset = True  # filling an array that stays in memory would cost real stores
+        return
+    for offset, scalar in leaves(pointer.layout):
+        shader.ir.store(shader.ir.poison(stored_type(scalar)).frozen(), space.address(pointer, offset))
 
 
 def declare_push_constants(shader: Shader, variable: Inst) -> None:

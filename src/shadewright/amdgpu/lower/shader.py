@@ -135,9 +135,7 @@ class Shader:
             return [self.ir.from_bits(scalars[0], words_integer(inst.words, width_of(scalars[0]), False))]
         if inst.op == Op.ConstantComposite:
             return [scalar for part in inst.args for scalar in self.value(part)]
-        if inst.op == Op.Undef:
-            return [Value(self.ir, scalar, "undef") for scalar in scalars]
-        if inst.op in (Op.ConstantTrue, Op.ConstantFalse, Op.ConstantNull):
+        if inst.op in (Op.ConstantTrue, Op.ConstantFalse, Op.ConstantNull, Op.Undef):
             return [self.ir.constant(scalar, inst.op == Op.ConstantTrue) for scalar in scalars]
         raise Unsupported(op_name(inst.op))
 

@@ -54,4 +54,5 @@ def function_header(shader: Shader) -> str:
         attributes["amdgpu-flat-work-group-size"] = f"{math.prod(workgroup)},{math.prod(workgroup)}"
     listed = ", ".join(f"{type} %{name}" for name, type in arguments.items())
     spelt = " ".join(f'"{key}"="{value}"' for key, value in attributes.items())
-    return f"define {_CONVENTIONS[shader.stage]} void @main({listed}) nounwind {spelt} !dbg {shader.scope}"
+    convention = _CONVENTIONS[shader.stage]
+    return f"define {convention} void @main({listed}) nounwind null_pointer_is_valid {spelt} !dbg {shader.scope}"

@@ -27,7 +27,7 @@ def cache_policy(shader: Shader, qualifiers: frozenset[int], loading: bool) -> i
         return 0
     glc, dlc, device_scope, volatile = 1, 4, 2 << 3, -(1 << 31)
     policy = device_scope if shader.generation >= 12 else glc | dlc * (loading and shader.generation == 10)
-    return policy | volatile * (Decoration.Volatile in qualifiers)
+    return policy | volatile * (loading and Decoration.Volatile in qualifiers)
 
 
 @dataclass(frozen=True)
@@ -129,6 +129,7 @@ class Memory(Space):
     def __init__(self, shader: Shader, base: Value) -> None:
         super().__init__(shader)
         self.base = base
+        self.may_be_unset = False
 
     def address(self, pointer: Pointer, offset: int) -> Value:
         address = self.base
@@ -143,7 +144,8 @@ class Memory(Space):
     def load(self, pointer: Pointer, offset: int, scalar: str, count: int) -> list[Value]:
         invariant = self.shader.invariant if self.base.type == TABLE else ""
         address = self.address(pointer, offset)
-        return [self.ir.emit(scalar, f"load {self._volatile(pointer)}{scalar}, {address}{invariant}")]
+        value = self.ir.emit(scalar, f"load {self._volatile(pointer)}{scalar}, {address}{invariant}")
+        return [value.frozen() if self.may_be_unset else value]
 
     def store(self, pointer: Pointer, offset: int, values: list[Value]) -> None:
         self.ir.do(f"store {self._volatile(pointer)}{values[0]}, {self.address(pointer, offset)}")
