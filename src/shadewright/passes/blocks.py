@@ -5,9 +5,9 @@ from __future__ import annotations
 from shadewright._shim import EMPTY, final
 from shadewright.passes.cfg import Block, Flow, incoming, phis, rename_predecessor, substitute, successors
 from shadewright.passes.flatten import flatten
-from shadewright.passes.fold import Folder
 from shadewright.passes.replace import replace
 from shadewright.spirv.graph import Inst
+from shadewright.spirv.pool import Pool
 from shadewright.spirv.spec import Op
 
 
@@ -15,9 +15,9 @@ from shadewright.spirv.spec import Op
 class BlockMerger:
     """`flow` must come from `remove_unreachable`, and is spent afterwards."""
 
-    def __init__(self, flow: Flow, folder: Folder, flattens: bool) -> None:
+    def __init__(self, flow: Flow, pool: Pool, flattens: bool) -> None:
         self.flow = flow
-        self.folder = folder
+        self.pool = pool
         self.flattens = flattens
         self.dropped = [False] * len(flow.blocks)
         self.stubbed: set[Inst] = set()  # labels with a predecessor that cannot be reached
@@ -32,7 +32,7 @@ class BlockMerger:
                 continue
             if block.merge_of is not None and block.label not in self.stubbed:
                 self.close_if(block.merge_of, block)
-            if block.merge is not None and block.continuing is None:
+            if block.merge is not None and block.merge.continuing is None:
                 self.dissolve(block, block.merge)
             if len(block.predecessors) == 1 and block.merge_of is None and block.continue_of is None:
                 self.absorb(block.predecessors[0], block)
@@ -68,8 +68,10 @@ class BlockMerger:
         if last.op != Op.BranchConditional or header.continue_target is not None or merge.continue_of is not None:
             return
         arms = [arm for arm in header.successors if _is_plain_arm(arm)]
-        only_arms = all([target is merge or target in arms for target in header.successors])
-        if self.flattens and only_arms and flatten(header, merge, self.folder):
+        only_arms = len(header.successors) == 2 and all(
+            [target is merge or target in arms for target in header.successors]
+        )
+        if self.flattens and only_arms and flatten(header, merge, self.pool):
             for arm in arms:
                 self.dropped[arm.index] = True
             header.merge = merge.merge_of = None

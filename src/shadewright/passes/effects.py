@@ -20,7 +20,7 @@ EFFECT: Final = 5
 # Instructions of the debug information sets.
 DEBUG_DECLARE: Final = 28
 DEBUG_VALUE: Final = 29
-DEBUG_FUNCTION_DEFINITION: Final = 101
+_DEBUG_FUNCTION_DEFINITION: Final = 101
 
 _GLSL_STD450: Final = string_words("GLSL.std.450")
 _DEBUG_SETS: Final = ("NonSemantic.Shader.DebugInfo.", "OpenCL.DebugInfo.", "DebugInfo")
@@ -91,6 +91,11 @@ def is_std450(inst: Inst) -> bool:
     return words[0] == _GLSL_STD450[0] and words == _GLSL_STD450
 
 
+def defines_function(inst: Inst) -> bool:
+    """Whether it is the debug instruction that names its own function, and must stay in the first block."""
+    return inst.op == Op.ExtInst and inst.words[0] == _DEBUG_FUNCTION_DEFINITION and effect_of(inst) == DEBUG
+
+
 def is_plain_access(inst: Inst) -> bool:
     """Whether a load or store is neither volatile nor part of the Vulkan memory model's ordering."""
     return not inst.words or inst.words[0] & ~(MemoryAccess.Aligned | MemoryAccess.Nontemporal) == 0
@@ -118,7 +123,8 @@ def load_effect(pointer: Inst) -> int:
     if root.op != Op.Variable or _is_volatile(root):
         return EFFECT
     if storage == StorageClass.Input:
-        return PINNED if root.decoration(Decoration.BuiltIn) == BuiltIn.HelperInvocation else PURE
+        built_in = root.decoration(Decoration.BuiltIn)
+        return READS if built_in == BuiltIn.HelperInvocation or built_in == BuiltIn.RayTmaxKHR else PURE
     block = without_arrays(root.result_type.args[0])
     if storage == StorageClass.Uniform and block.has(Decoration.Block):
         return PURE

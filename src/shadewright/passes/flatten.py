@@ -6,9 +6,9 @@ from shadewright._shim import EMPTY, Final
 from shadewright.passes.cfg import Block, branch, incoming, phis
 from shadewright.passes.copying import derived
 from shadewright.passes.effects import DEBUG, PURE, effect_of
-from shadewright.passes.fold import Folder
 from shadewright.passes.replace import follow, replace
 from shadewright.spirv.graph import Inst
+from shadewright.spirv.pool import Pool
 from shadewright.spirv.spec import Op, SelectionControl, Std450, StorageClass
 
 _MOST_HOISTED: Final = 4  # instructions of one arm
@@ -16,7 +16,7 @@ _MOST_HOISTED_ON_REQUEST: Final = 64
 _SCALAR_CONDITIONS: Final = 0x10400  # the version from which one condition may select between vectors
 
 
-def flatten(header: Block, merge: Block, folder: Folder) -> bool:
+def flatten(header: Block, merge: Block, pool: Pool) -> bool:
     """On success the header branches to `merge`, which has no phis, and the arms are to be dropped."""
     body = header.label.body
     last = body[-1]
@@ -37,7 +37,6 @@ def flatten(header: Block, merge: Block, folder: Folder) -> bool:
     for phi in joined:
         condition = last.args[0]
         type = phi.result_type
-        pool = folder.constants.pool
         if type.op == Op.TypeVector and pool.module.version < _SCALAR_CONDITIONS:
             wide = pool.vector(pool.bool_type(), type.words[0])
             condition = derived(phi, Op.CompositeConstruct, wide, [condition] * type.words[0], EMPTY)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from shadewright._shim import EMPTY, TYPE_CHECKING, Final, final
 from shadewright.passes.cfg import OUTSIDE, Block, Flow, branch, new_label, rename_predecessor, substitute, successors
 from shadewright.passes.copying import Copier
-from shadewright.passes.effects import DEBUG, DEBUG_DECLARE, DEBUG_FUNCTION_DEFINITION, effect_of
+from shadewright.passes.effects import DEBUG, DEBUG_DECLARE, defines_function, effect_of
 from shadewright.passes.repair import repair_uses, store
 from shadewright.passes.replace import apply_replacements, remove, replace
 from shadewright.passes.returns import is_return, unify_returns
@@ -51,7 +51,8 @@ class Inliner:
         self.calls: dict[Inst, list[Inst]] = {}  # the calls written in each function
         self.uses = {function: 1 if function.has(Decoration.LinkageAttributes) else 0 for function in module.functions}
         self._done: set[Inst] = set()
-        self._unified: set[Inst] = set()
+        self._prepared: set[Inst] = set()
+        self._moved: set[Inst] = set()
         self._variables: list[Inst] = []
         self._has_sampled_images = False
         for section in (module.entry_points, module.globals):
@@ -68,7 +69,7 @@ class Inliner:
             elif inst.op == Op.SampledImage:
                 self._has_sampled_images = True
             for arg in inst.args:
-                if arg.op == Op.Function and not _defines_function(inst):
+                if arg.op == Op.Function and not defines_function(inst):
                     self.uses[arg] += 1
         return calls
 
@@ -90,6 +91,13 @@ class Inliner:
         """Drops the functions whose bodies have moved, and returns the rest."""
         self.module.functions = [function for function in self.module.functions if function.op == Op.Function]
         return self.module.functions
+
+    def prepare(self, callee: Inst) -> None:
+        """Readies a function to be inlined. Inlining into it keeps it ready, so this is cheapest done first."""
+        if callee not in self._prepared:
+            self._prepared.add(callee)
+            unify_returns(callee, self.pool)
+            _forget_parameters(callee)
 
     def inline_into(self, function: Inst, calls: list[Inst]) -> bool:
         """Says whether it inlined any of the calls."""
@@ -134,10 +142,7 @@ class Inliner:
             _add_latch(block, labels)
 
     def _fits(self, callee: Inst, block: Block) -> bool:
-        if callee not in self._unified:
-            self._unified.add(callee)
-            unify_returns(callee, self.pool)
-            _forget_parameters(callee)
+        self.prepare(callee)
         if block.continuing is None or not self.keep_structure:
             return True
         return all([successors(label) or is_return(label.body[-1]) for label in callee.body])
@@ -150,13 +155,16 @@ class Inliner:
         for inst in blocks[0].body:
             if inst.op == Op.Variable:
                 self._variables.append(inst)
+                if inst in self._moved:
+                    continue  # it came from a call within the callee, and is set there
+                self._moved.add(inst)
                 if inst.args:
                     resets.append(store(inst, inst.args[0]))
                     inst.args = EMPTY
                 elif self.reset_locals and _has_values(inst.result_type.args[0]):
                     resets.append(store(inst, self.pool.undefined(inst.result_type.args[0])))
         current.body += resets
-        current.body += [inst for inst in blocks[0].body if inst.op != Op.Variable and not _defines_function(inst)]
+        current.body += [inst for inst in blocks[0].body if inst.op != Op.Variable and not defines_function(inst)]
         for target in successors(current):
             rename_predecessor(target, blocks[0], current)
         labels += blocks[1:]
@@ -195,10 +203,6 @@ def _forget_parameters(function: Inst) -> None:
         if inst.op == Op.ExtInst and inst.words[0] == DEBUG_DECLARE and effect_of(inst) == DEBUG:
             if inst.args[2].op == Op.FunctionParameter:
                 remove(inst)
-
-
-def _defines_function(inst: Inst) -> bool:
-    return inst.op == Op.ExtInst and inst.words[0] == DEBUG_FUNCTION_DEFINITION and effect_of(inst) == DEBUG
 
 
 def can_split_header(header: Block) -> bool:

@@ -70,7 +70,8 @@ class Legalizer:
         return [call for call in calls if call.args[0] in self.incurable or self.rules.is_illegal_call(call)]
 
     def cure(self, function: Inst) -> bool:
-        if not self.rules.offences(function):
+        offences = self.rules.offences(function)
+        if not offences:
             return True
         resources = self.rules.resources
         for _ in range(_MOST_ROUNDS):
@@ -81,8 +82,10 @@ class Legalizer:
             resources.update(resource_types(self.module))  # there may be new pointer types
             progress = Resolver(function, self.pool, resources).run() or progress
             self.retype(function)
-            offences = self.rules.offences(function)
-            if not progress and not (offences and unroll_loops(function, self.optimizer.constants, set(offences))):
+            earlier, offences = offences, self.rules.offences(function)
+            if progress or offences != earlier:
+                continue
+            if not offences or not unroll_loops(function, self.optimizer.constants, set(offences)):
                 break
         repair_uses(Flow(function), self.pool, EMPTY)
         return not self.rules.offences(function)

@@ -58,6 +58,7 @@ class Optimizer:
         inliner = Inliner(self.module, self.pool)
         inliner.reset_locals = True
         sizes: dict[Inst, int] = {}
+        entries = {entry.args[0] for entry in self.module.entry_points}
         room = _MOST_COPIED
         for function in inliner.order:
             calls: list[Inst] = []
@@ -66,6 +67,8 @@ class Optimizer:
                 if not callee.words[0] & FunctionControl.DontInline and sizes.get(callee, 0) <= room:
                     room -= sizes.get(callee, 0)
                     calls.append(call)
+            if inliner.uses[function] == 1 and function.body and function not in entries:
+                inliner.prepare(function)
             inliner.inline_into(function, calls)
             self.ran("inline")
             if inliner.uses[function] > 1 and function.body:  # it will be copied, so make it small first
@@ -101,7 +104,7 @@ class Optimizer:
         self.ran("simplify")
         flow = remove_dead_code(flow, self.pool)
         self.ran("dead code")
-        merger = BlockMerger(flow, self.folder, not self.legalizing)
+        merger = BlockMerger(flow, self.pool, not self.legalizing)
         merger.run()
         self.ran("blocks")
         return simplifier.unfinished or merger.unfinished or any([local.is_resolved() for local in found.all])

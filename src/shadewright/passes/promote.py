@@ -40,6 +40,8 @@ def _share_table(local: Local, tables: dict[Inst, Inst]) -> None:
             variable.args = [only.args[1]]
             remove(local.stores.pop())
     if variable.args and not local.stores:
+        for reset in local.resets:
+            remove(reset)
         first = tables.setdefault(variable.args[0], variable)
         relaxed = Decoration.RelaxedPrecision
         if first is not variable and first.type is variable.type and first.has(relaxed) == variable.has(relaxed):

@@ -12,6 +12,7 @@ from __future__ import annotations
 
 from shadewright._shim import EMPTY, Final, final
 from shadewright.passes.cfg import Block, Flow, branch, new_label, phis, rename_predecessor, substitute, successors
+from shadewright.passes.effects import defines_function
 from shadewright.passes.repair import load, new_local, repair_uses, store
 from shadewright.passes.unreachable import remove_unreachable
 from shadewright.spirv.graph import Inst
@@ -145,8 +146,8 @@ class _Unifier:
     def wrap(self, as_loop: bool) -> None:
         """A switch is the smaller wrapper, but only a loop can be left from inside another switch."""
         entry = self.function.body[0]
-        first = new_label([inst for inst in entry.body if inst.op != Op.Variable])
-        entry.body = [inst for inst in entry.body if inst.op == Op.Variable]
+        first = new_label([inst for inst in entry.body if inst.op != Op.Variable and not defines_function(inst)])
+        entry.body = [inst for inst in entry.body if inst.op == Op.Variable or defines_function(inst)]
         for target in successors(first):
             rename_predecessor(target, entry, first)
         self.function.body.append(first)
