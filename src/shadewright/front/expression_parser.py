@@ -214,11 +214,13 @@ def _unescaped(text: str) -> str:
     start = 0
     while (slash := text.find("\\", start)) >= 0:
         letter = text[slash + 1 : slash + 2]
-        digits, radix, first, most = ("0123456789abcdefABCDEF", 16, 2, 4) if letter == "x" else ("01234567", 8, 1, 4)
+        digits, radix, first, most = ("0123456789abcdefABCDEF", 16, 2, 16) if letter == "x" else ("01234567", 8, 1, 4)
         end = slash + first
         while end < min(len(text), slash + most) and text[end] in digits:
             end += 1
-        escaped = chr(int(text[slash + first : end], radix)) if end > slash + first else _ESCAPES.get(letter, letter)
+        escaped = (
+            chr(int(text[slash + first : end], radix) & 0xFF) if end > slash + first else _ESCAPES.get(letter, letter)
+        )
         parts += [text[start:slash], escaped]
         start = max(end, slash + 2)
     return "".join(parts) + text[start:]

@@ -3,7 +3,8 @@
 FAbs/SAbs                       one instruction on all the arguments; the alternatives are for
                                 floats, signed, unsigned and bools, and the last serves the rest
 Select(a, y, x)                 operands by parameter name
-Bitcast(Not:uvec2(x))           nested, with its result type: a type's name, or a parameter's
+Bitcast(Not:uvec2(x))           nested, with its result type: a type's name, a parameter's, or
+                                    `int<n>` for the first parameter's shape
 SPV_AMD_gcn_shader#3            an instruction of an extended set; GLSL.std.450's go by name alone
 *FMul                           column by column on matrices
 *x   &x   #x   #2               a scalar repeated; a pointer; literal words

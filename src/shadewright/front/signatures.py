@@ -17,7 +17,8 @@ from shadewright.front import types
 from shadewright.front.recipes import Recipe, parse_recipe, split_list
 from shadewright.front.symbols import CONSTANT, IN, IN_PLACE, INOUT, OUT, Function, parameter
 from shadewright.front.syntax import Expr
-from shadewright.front.types import COOPERATIVE, ERROR, HIGH, MATRIX, NO_BASE, WIDTHS, Type, integer_base, numeric
+from shadewright.front.types import ERROR, HIGH, MATRIX, NO_BASE, WIDTHS, Type, integer_base, numeric
+from shadewright.spirv.spec import Op
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -96,7 +97,7 @@ class Row:
             if pattern.rows >= 0:
                 continue
             given = arguments[index].type
-            if given.kind == COOPERATIVE and pattern.rows == -1:
+            if given.op == Op.TypeVectorIdEXT and pattern.rows >= -2:
                 cooperative = given
             elif given.kind > MATRIX or (pattern.rows != -1 and given.rows == 1):
                 return None
@@ -126,10 +127,8 @@ class Row:
                 found.append(arguments[len(found)].type)
                 if pattern.text[-1] == "*" and found[-1].name.partition("<")[0] != pattern.text[:-1]:
                     return None
-            elif cooperative is not None and pattern.rows == -1:
-                if pattern.word != "T" or cooperative.base != base:
-                    return None
-                found.append(cooperative)
+            elif cooperative is not None and -2 <= pattern.rows < 0:
+                found.append(types.cooperative_with_base(cooperative, pattern.instantiate(base, [1, 1, 1, 1]).base))
             else:
                 found.append(pattern.instantiate(base, sizes))
         parameters = [parameter(self.names[at], found[index], self.modes[at]) for index, at in enumerate(positions)]

@@ -250,6 +250,12 @@ def declared_by(kind: int, name: str, op: int, operands: list[Type | Expr | int]
     return type
 
 
+def cooperative_with_base(type: Type, base: int) -> Type:
+    if base == type.base:
+        return type
+    return declared_by(type.kind, type.name, type.op, [numeric(base), *type.operands[1:]], base)
+
+
 SAMPLER: Final = declared_by(OPAQUE, "sampler", Op.TypeSampler, [])
 
 
@@ -295,7 +301,7 @@ def same_type(a: Type, b: Type) -> bool:
         return a.length == b.length and same_type(a.element, b.element) and _same_source(a, b)
     if a.kind == IMAGE:
         return image_variant(a, image_of(a).role, image_of(a).shadow, image_of(b).format) is b
-    return a.op != 0 and a.op == b.op and a.name == b.name
+    return a.op != 0 and a.op == b.op and a.base == b.base and a.name == b.name
 
 
 def _same_source(a: Type, b: Type) -> bool:

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from shadewright.front.check.checker import IMPOSSIBLE, Checker
-from shadewright.front.syntax import RUNTIME, Construct, Convert, Expr, Literal, Missing
+from shadewright.front.syntax import RUNTIME, SPECIALIZED, Construct, Convert, Expr, Literal, Missing
 from shadewright.front.types import (
     B1,
     BF16,
     ERROR,
     MATRIX,
     NO_BASE,
+    REFERENCE,
     SCALAR,
+    VECTOR,
     Type,
     is_float,
     is_integer,
@@ -41,6 +43,8 @@ def to_base(checker: Checker, expr: Expr, base: int) -> Expr:
 
 
 def convert(checker: Checker, expr: Expr, type: Type) -> Expr:
+    if expr.type.kind == REFERENCE and isinstance(expr, Convert) and VECTOR not in (expr.operand.type.kind, type.kind):
+        expr = expr.operand  # an address that is a constant stays one
     node = Convert(expr, type)
     node.traits = expr.traits
     source = expr.type
@@ -51,7 +55,9 @@ def convert(checker: Checker, expr: Expr, type: Type) -> Expr:
         if source.base != type.base:
             value = [_converted(number, source, type) for number in value]
         node.value = value * type.components if source.kind == SCALAR else value
-    elif value is not None or type.kind > MATRIX or is_float(source.base) != is_float(type.base):
+    elif value is not None:
+        node.traits |= RUNTIME | SPECIALIZED  # a constant to the language, though only an instruction can make it
+    elif type.kind > MATRIX or is_float(source.base) != is_float(type.base):
         node.traits |= RUNTIME  # SPIR-V has no such operation on specialisation constants
     return node
 

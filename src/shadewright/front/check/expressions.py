@@ -102,6 +102,8 @@ def refer(name: Name, variable: Variable) -> Name:
         name.value = variable.value
     else:
         name.traits = RUNTIME | DIVERGENT if variable.access & NON_UNIFORM else RUNTIME
+        if variable.is_const and variable.initializer is not None:
+            name.traits |= variable.initializer.traits & SPECIALIZED
     return name
 
 

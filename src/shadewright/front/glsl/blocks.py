@@ -13,7 +13,9 @@ from shadewright.front.glsl.interface import (
     check_stage_qualifiers,
     check_stage_type,
     location_count,
+    one_view,
     size_per_vertex_arrays,
+    size_per_view,
 )
 from shadewright.front.glsl.qualifiers import Qualified, allow_only, check_layout, merged_access, read_qualifiers
 from shadewright.front.glsl.specs import check_members, dimensioned, members_of, require_sized
@@ -149,12 +151,8 @@ def _check_size(context: Context, member: Member, storage: str, is_last: bool) -
     type = member.type
     if type.kind != ARRAY:
         return
-    if (
-        decor_value(member.decorations, Decoration.PerViewNV) >= 0
-        and not type.length
-        and not member.name.startswith("gl_")
-    ):
-        type.length = 4
+    if decor_value(member.decorations, Decoration.PerViewNV) >= 0:
+        size_per_view(type)
     is_open = storage == "buffer" or (
         storage == "uniform" and context.features.allows("EXT_uniform_buffer_unsized_array")
     )
@@ -294,10 +292,7 @@ def _add_stage_block(context: Context, token: Token, variable: Variable, qualifi
         for member, own in zip(members, stated, strict=True):
             if own < 0:
                 member.decorations.append(Decor(Decoration.Location, [location]))
-            is_per_view = decor_value(member.decorations, Decoration.PerViewNV) >= 0
-            location = (location if own < 0 else own) + location_count(
-                member.type.element if is_per_view else member.type
-            )
+            location = (location if own < 0 else own) + location_count(one_view(member.type, member.decorations))
     add_stage_variable(context, variable, token)
 
 

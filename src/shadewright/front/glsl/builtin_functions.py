@@ -91,7 +91,8 @@ def _all_rows(name: str, arguments: list[Expr]) -> list[Row]:
 
 def builtin_overloads(context: Context, name: str, arguments: list[Expr]) -> list[Function]:
     found: list[Function] = []
-    for row in core_rows(name, arguments) or _extended_rows(name):
+    rows = core_rows(name, arguments)
+    for row in rows + _extended_rows(name) if context.features.enabled or not rows else rows:
         if row.takes(len(arguments)) and context.features.allows(row.requires):
             for base in row.bases:
                 if base == NO_BASE or context.features.allows(ARITHMETIC[base]):

@@ -107,6 +107,8 @@ class GlslChecker(Context):
             and self.features.allows(DEFINED[token.text][0])
         ):
             return self.define(DEFINED[token.text][1])
+        if function is None and token.text in ("createTensorLayoutNV", "createTensorViewNV"):
+            return specs.tensor_factory(self, token, arguments)
         return function
 
     def define(self, text: str) -> Function | None:

@@ -11,7 +11,7 @@ from shadewright.front.glsl.link import assign_bindings, gather_uniforms
 from shadewright.front.glsl.locations import assign_locations
 from shadewright.front.glsl.modes import finish_stage
 from shadewright.front.glsl.parser import GlslParser
-from shadewright.front.glsl.tables.requirements import COMPUTE, MESH, RAYS
+from shadewright.front.glsl.tables.requirements import COMPUTE, MESH
 from shadewright.front.lower.program import lower_program
 from shadewright.front.options import Options
 from shadewright.front.preprocessed import Directive, Preprocessed
@@ -85,7 +85,7 @@ def _finish(context: Context) -> None:
     program, features = context.program, context.features
     end = context.source.tokens[-1]
     start = context.source.version_token or context.source.tokens[0]
-    features.require(start, f"a {STAGE_NAMES[context.stage]} shader", _STAGE_REQUIREMENTS.get(context.stage, RAYS))
+    features.require(start, f"a {STAGE_NAMES[context.stage]} shader", _STAGE_REQUIREMENTS.get(context.stage, "460"))
     if program.entry is None or program.entry.body is None:
         context.error(end, "the shader has no function 'void main()'")
     else:

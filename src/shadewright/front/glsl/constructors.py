@@ -34,8 +34,6 @@ from shadewright.spirv.spec import Op
 
 def construct(context: Context, token: Token, type: Type, arguments: list[Expr]) -> Expr:
     if not arguments:
-        if type.kind == types.FOREIGN:
-            return _null(token, type)
         return context.wrong(token, f"the constructor of {spell(type)} needs arguments")
     first = arguments[0]
     if type.kind <= MATRIX and first.type.kind <= MATRIX:
@@ -114,8 +112,12 @@ def _cooperative(context: Context, token: Token, type: Type, arguments: list[Exp
         return convert(context, arguments[0], type)
     if type.op != Op.TypeVectorIdEXT or any([argument.type.kind > VECTOR for argument in arguments]):
         return context.wrong(token, f"{spell(type)} cannot be constructed from these arguments")
-    size = type.operands[1]
-    if isinstance(size, Expr) and size.value is not None and size.value[0] != sum([a.type.rows for a in arguments]):
+    size, given = type.operands[1], sum([argument.type.rows for argument in arguments])
+    if (
+        isinstance(size, Expr)
+        and size.value is not None
+        and not given - arguments[-1].type.rows < size.value[0] <= given
+    ):
         return context.wrong(token, f"{spell(type)} needs {size.value[0]} components")
     node = Construct(token, type, [to_base(context, argument, type.base) for argument in arguments])
     node.traits = RUNTIME
@@ -126,7 +128,7 @@ def _cooperative(context: Context, token: Token, type: Type, arguments: list[Exp
 
 def _same_shape(a: Type, b: Type) -> bool:
     """Of two cooperative types: their scope and sizes, but not their element or use."""
-    return a.name.rstrip(">").split(", ")[1:4] == b.name.rstrip(">").split(", ")[1:4]
+    return a.name.rstrip(">").split(", ")[:3] == b.name.rstrip(">").split(", ")[:3]
 
 
 def _converts_as_address(context: Context, token: Token, source: Type, target: Type) -> bool:

@@ -59,7 +59,7 @@ class Context(Checker):
     def check_new_name(self, token: Token) -> None:
         name = token.text
         if len(name) > 1 and not self.features.trusting:
-            if name.startswith("gl_"):
+            if name.startswith("gl_") and not self.features.allows("EXT_spirv_intrinsics"):
                 self.error(token, f"'{name}' cannot be declared: names that start with 'gl_' are reserved")
             elif self.is_reserved(name):
                 self.error(token, f"'{name}' is a reserved word, so it cannot be a name")

@@ -1,7 +1,8 @@
 """What the shader's version, stage and extensions allow.
 
 A requirement lists alternatives: `130` (GLSL from 1.30), `110-410` (a range), `es300`, `compatibility`, `vulkan`,
-`opengl`, a stage, or an extension without its `GL_`; `a+b` needs both. `@vert,frag` limits it to stages. Empty is always.
+`opengl`, a stage, or an extension without its `GL_`; `a+b` needs both. A closing `@vert,frag` limits it to those
+stages. An empty requirement always holds.
 """
 
 from __future__ import annotations
@@ -24,8 +25,8 @@ STAGE_NAMES: Final = {
     "frag": "fragment",
     "comp": "compute",
     "rgen": "ray generation",
-    "rint": "intersection",
-    "rahit": "any-hit",
+    "rint": "ray intersection",
+    "rahit": "ray any-hit",
     "rchit": "closest-hit",
     "rmiss": "miss",
     "rcall": "callable",

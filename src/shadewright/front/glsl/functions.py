@@ -71,7 +71,8 @@ def _parameter(context: Context, declaration: Declaration) -> Variable:
     declarator = declaration.declarators[0] if declaration.declarators else None
     token = declarator.token if declarator is not None else declaration.token
     parameter = Variable(token.text if declarator is not None else "", token, type, StorageClass.Function)
-    parameter.precision = precision_of(context, declaration.spec.token, type, qualified.precision)
+    if qualified.precision or not type.has_handle:
+        parameter.precision = precision_of(context, declaration.spec.token, type, qualified.precision)
     if declarator is not None:
         context.check_new_name(token)
         declarator.variable = parameter
@@ -94,6 +95,7 @@ def _parameter(context: Context, declaration: Declaration) -> Variable:
             context.error(token, f"an '{qualified.storage}' parameter cannot be const")
         if "spirv_by_reference" in qualified.words or "spirv_literal" in qualified.words:
             parameter.mode = CONSTANT if "spirv_literal" in qualified.words else IN_PLACE
+            context.program.needs_legalizing = True
     if type.has_handle:
         inner = innermost(type)
         if inner.op in (Op.TypeRayQueryKHR, Op.TypeHitObjectNV, Op.TypeHitObjectEXT):

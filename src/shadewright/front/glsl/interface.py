@@ -16,6 +16,7 @@ from shadewright.source.token import Token
 from shadewright.spirv.spec import BuiltIn, Decoration, ExecutionMode, StorageClass
 
 _MAX_PATCH_VERTICES: Final = 32
+_MAX_VIEWS: Final = 4
 _NOT_INTERPOLATED: Final = (Decoration.Flat, Decoration.PerVertexKHR, Decoration.ExplicitInterpAMD)
 
 
@@ -72,6 +73,11 @@ def size_per_vertex_arrays(context: Context, token: Token) -> None:
             type.length = length
             type.components = length * type.element.components
     context.per_vertex_arrays = waiting
+
+
+def size_per_view(type: Type) -> None:
+    if type.kind == ARRAY and not type.length:
+        type.length = _MAX_VIEWS
 
 
 def add_stage_variable(context: Context, variable: Variable, token: Token) -> None:
@@ -137,11 +143,15 @@ def check_stage_type(context: Context, token: Token, type: Type, storage: str, d
             context.error(token, f"{spell(type)} cannot start at component {component}")
 
 
+def one_view(type: Type, decorations: list[Decor]) -> Type:
+    return type.element if type.kind == ARRAY and decor_value(decorations, Decoration.PerViewNV) >= 0 else type
+
+
 def location_count(type: Type) -> int:
     if type.kind == ARRAY:
         return (type.length or max(type.extent, 1)) * location_count(type.element)
     if type.kind == STRUCT:
-        return sum([location_count(member.type) for member in type.members])
+        return sum([location_count(one_view(member.type, member.decorations)) for member in type.members])
     return type.columns * (2 if WIDTHS[type.base] == 64 and type.rows > 2 else 1)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from shadewright._shim import Final, final
 from shadewright.front.glsl.context import Context
 from shadewright.front.glsl.features import STAGE_NAMES
-from shadewright.front.glsl.interface import has_decoration, is_per_vertex, location_count
+from shadewright.front.glsl.interface import has_decoration, is_per_vertex, location_count, one_view
 from shadewright.front.glsl.link import alike, link_name, mismatch
 from shadewright.front.symbols import Decor, Variable, decor_value
 from shadewright.front.types import ARRAY, MATRIX, VECTOR, WIDTHS, Type, innermost
@@ -46,11 +46,7 @@ class _Side:
             and is_per_vertex(self.context, variable)
         ):
             type = type.element
-        return (
-            type.element
-            if type.kind == ARRAY and decor_value(variable.decorations, Decoration.PerViewNV) >= 0
-            else type
-        )
+        return one_view(type, variable.decorations)
 
     def size_of(self, type: Type) -> int:
         if self.storage != StorageClass.UniformConstant:
@@ -67,8 +63,7 @@ class _Side:
             self.claim_part(variable, type, variable.decorations)
             return
         for member in innermost(type).members:
-            is_per_view = member.type.kind == ARRAY and decor_value(member.decorations, Decoration.PerViewNV) >= 0
-            self.claim_part(variable, member.type.element if is_per_view else member.type, member.decorations)
+            self.claim_part(variable, one_view(member.type, member.decorations), member.decorations)
 
     def claim_part(self, variable: Variable, type: Type, decorations: list[Decor]) -> None:
         start, count = decor_value(decorations, Decoration.Location), self.size_of(type)

@@ -32,6 +32,12 @@ _NEEDED: Final = {
         ([ExecutionMode.OutputPrimitivesEXT], "layout(max_primitives = 124) out;"),
     ],
 }
+# What a pass-through geometry shader emits for each input primitive.
+_PASSED_THROUGH: Final = {
+    ExecutionMode.InputPoints: (ExecutionMode.OutputPoints, 1),
+    ExecutionMode.InputLines: (ExecutionMode.OutputLineStrip, 2),
+    ExecutionMode.Triangles: (ExecutionMode.OutputTriangleStrip, 3),
+}
 _NV_MODELS: Final = {"task": ExecutionModel.TaskNV, "mesh": ExecutionModel.MeshNV}
 # The modes that writing a built-in brings.
 _WRITTEN: Final = {
@@ -97,6 +103,11 @@ def _has_any(context: Context, kinds: list[int]) -> bool:
 
 def finish_stage(context: Context, token: Token) -> None:
     program, stage = context.program, context.stage
+    if stage == "geom" and "NV_geometry_shader_passthrough" in context.features.enabled:
+        for kind, (output, count) in _PASSED_THROUGH.items():
+            if _has_any(context, [kind]) and not _has_any(context, _OUTPUT_PRIMITIVE):
+                program.set_mode(output, EMPTY)
+                program.set_mode(ExecutionMode.OutputVertices, [count])
     for kinds, example in _NEEDED.get(stage, EMPTY):
         if not _has_any(context, kinds):
             context.error(token, f"this shader needs a declaration such as '{example}'")

@@ -100,7 +100,7 @@ def read_qualifiers(context: Context, qualifiers: list[Qualifier]) -> Qualified:
             read_spirv_qualifier(context, result, qualifier)
         else:
             result.access = merged_access(result.access, value)
-            if group == words.MEMORY and ("coherent" in word or word == "nonprivate") and word != "coherent":
+            if word != "coherent" and ("coherent" in word or word == "nonprivate"):
                 context.program.vulkan_memory_model = True
     if result.access & types.VOLATILE and not result.has(Decoration.Coherent):
         result.decorations.append(Decor(Decoration.Coherent, EMPTY))

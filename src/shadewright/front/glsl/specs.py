@@ -13,7 +13,8 @@ from shadewright.front.glsl.qualifiers import Qualified, allow_only, check_layou
 from shadewright.front.glsl.tables.type_names import TEMPLATES
 from shadewright.front.glsl.tables.words import PRECISION, QUALIFIERS
 from shadewright.front.glsl.type_names import spell
-from shadewright.front.symbols import TypeName, Variable
+from shadewright.front.recipes import parse_recipe
+from shadewright.front.symbols import Function, TypeName, Variable, parameter
 from shadewright.front.syntax import RUNTIME, Declaration, Declarator, Expr, Name, TypeSpec
 from shadewright.front.types import (
     ANY_PRECISION,
@@ -50,7 +51,7 @@ def resolve_type(context: Context, spec: TypeSpec) -> Type:
     if spec.members is not None:
         type = _define_struct(context, spec, spec.members)
     elif spec.arguments:
-        type = _template(context, spec)
+        type = _template(context, token, token.text, spec.arguments, False)
     elif spec.definition is not None:
         from shadewright.front.glsl.spirv_intrinsics import spirv_type
 
@@ -150,14 +151,21 @@ def check_members(context: Context, token: Token, type: Type) -> bool:
     return False
 
 
-def _template(context: Context, spec: TypeSpec) -> Type:
-    name = spec.token.text
+def tensor_factory(context: Context, token: Token, arguments: list[Expr]) -> Function:
+    """createTensorLayoutNV and createTensorViewNV take the arguments of the type that they make."""
+    type = _template(context, token, "t" + token.text.removeprefix("createT"), arguments, True)
+    function = Function(token.text, None, type, [parameter("", argument.type) for argument in arguments])
+    function.recipe = parse_recipe(f"C{token.text[1:]}()", [])
+    return function
+
+
+def _template(context: Context, token: Token, name: str, arguments: list[Expr], are_checked: bool) -> Type:
     requirement, kind, op, first, least, defaults = TEMPLATES[name]
-    if not context.features.require(spec.token, f"'{name}'", requirement):
+    if not context.features.require(token, f"'{name}'", requirement):
         return ERROR
-    if not least <= len(spec.arguments) <= least + len(defaults):
-        return context.wrong(spec.token, f"'{name}' takes {least} arguments between < and >").type
-    constants = [check(context, argument) for argument in spec.arguments[first == "type" :]]
+    if not least <= len(arguments) <= least + len(defaults):
+        return context.wrong(token, f"'{name}' takes {least} arguments between < and >").type
+    constants = [argument if are_checked else check(context, argument) for argument in arguments[first == "type" :]]
     for constant in constants:
         if constant.type is ERROR:
             return ERROR
@@ -165,18 +173,16 @@ def _template(context: Context, spec: TypeSpec) -> Type:
             return context.wrong(constant.token, f"the arguments of '{name}' must be constant integers").type
     element = VOID
     if first == "type":
-        element_spec = as_type_spec(spec.arguments[0])
+        element_spec = as_type_spec(arguments[0])
         element = resolve_type(context, element_spec) if element_spec is not None else VOID
     elif first != "number":
         base = _WIDTH_BASES[first].get(integer_value(constants.pop(0)) or 0)
         element = types.numeric(base) if base is not None else VOID
     if first != "number" and element.kind != SCALAR:
-        return (
-            ERROR if element is ERROR else context.wrong(spec.token, f"'{name}' cannot hold this kind of element").type
-        )
+        return ERROR if element is ERROR else context.wrong(token, f"'{name}' cannot hold this kind of element").type
     size = integer_value(constants[0])
     if op == Op.TypeVectorIdEXT and size is not None and not 0 < size <= 1 << 16:
-        return context.wrong(spec.token, f"a vector cannot have {size} components").type
+        return context.wrong(token, f"a vector cannot have {size} components").type
     if name == "vector":
         if size is None or not 1 < size <= 4:
             context.program.capabilities.append(Capability.LongVectorEXT)
@@ -188,15 +194,19 @@ def _template(context: Context, spec: TypeSpec) -> Type:
             context.program.capabilities.append(Capability.CooperativeVectorNV)
     if first == "number":
         wanted = 2 + (size or 0) if op == Op.TypeTensorViewNV else 2
-        constants += [number_literal(spec.token, types.UINT, n) for n in defaults[len(constants) - 1 : wanted - 1]]
+        constants += [number_literal(token, types.UINT, n) for n in defaults[len(constants) - 1 : wanted - 1]]
     for index, constant in enumerate(constants):
         if constant.value is not None:
             constants[index] = to_base(context, constant, types.B1 if op == Op.TypeTensorViewNV and index == 1 else U32)
-    shown = [spell(element)] * (first != "number") + [_shown(constant) for constant in constants]
+    shown = [spell(element)] * (kind == types.OPAQUE) + [_shown(constant) for constant in constants]
     operands: list[Type | Expr | int] = [element] if first != "number" else []
     operands += constants
     return types.declared_by(
-        kind, f"{name}<{', '.join(shown)}>", op, operands, element.base if kind == types.COOPERATIVE else types.NO_BASE
+        kind,
+        f"{name if first in ('type', 'number') else name[1:]}<{', '.join(shown)}>",
+        op,
+        operands,
+        element.base if kind == types.COOPERATIVE else types.NO_BASE,
     )
 
 

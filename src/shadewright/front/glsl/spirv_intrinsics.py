@@ -6,11 +6,13 @@ from shadewright.front import recipes, types
 from shadewright.front.check.expressions import as_type_spec, check, constant_integer
 from shadewright.front.glsl.context import Context
 from shadewright.front.glsl.qualifiers import Qualified
+from shadewright.front.glsl.tables.type_names import HANDLES
 from shadewright.front.glsl.type_names import spell
 from shadewright.front.recipes import Recipe
 from shadewright.front.symbols import CONSTANT, IN_PLACE, Decor, Function
 from shadewright.front.syntax import RUNTIME, Call, Expr, Name, Qualifier, Text, TypeSpec
 from shadewright.front.types import ERROR, SCALAR, Type
+from shadewright.spirv.spec import Op, StorageClass
 from shadewright.spirv.words import float_bits, number_words, string_words
 
 
@@ -51,7 +53,8 @@ def _literal_words(context: Context, expr: Expr) -> list[int]:
 
 def _constant(context: Context, expr: Expr) -> Expr:
     expr = check(context, expr)
-    if expr.traits & RUNTIME:
+    is_global = isinstance(expr, Name) and expr.variable is not None and expr.variable.storage != StorageClass.Function
+    if expr.traits & RUNTIME and not is_global:
         context.error(expr.token, "expected a constant expression")
     return expr
 
@@ -114,4 +117,9 @@ def spirv_type(context: Context, definition: Qualifier) -> Type:
             words = _literal_words(context, argument)
             operands += words
             shown += [str(word) for word in words]
-    return types.declared_by(types.FOREIGN, f"spirv_type({', '.join(shown)})", op, operands)
+    is_handle = op in (Op.TypeImage, Op.TypeSampler, Op.TypeSampledImage) or op in [
+        row[1] for row in HANDLES.values() if row[1] != Op.TypeInt
+    ]
+    return types.declared_by(
+        types.OPAQUE if is_handle else types.FOREIGN, f"spirv_type({', '.join(shown)})", op, operands
+    )

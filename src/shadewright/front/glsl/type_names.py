@@ -73,4 +73,6 @@ def spell(type: Type) -> str:
         key = (image.dim, image.arrayed, image.multisampled, image.shadow)
         shape = [text for text, row in (table.IMAGE_SHAPES | table.ATTACHMENT_SHAPES).items() if row[:4] == key][0]
         return prefix + (shape if shape in table.ATTACHMENT_SHAPES else image.role + shape)
+    if type.kind == types.COOPERATIVE:
+        return type.name.replace("<", f"<{spell(type.element)}, ", 1)
     return type.name or "this struct"

@@ -38,7 +38,11 @@ def with_format(context: Context, token: Token, type: Type, qualified: Qualified
     is_image = inner.kind == IMAGE and image_of(inner).role == "image"
     is_attachment = is_image and image_of(inner).dim in (Dim.SubpassData, Dim.TileImageDataEXT)
     takes_access = is_image or inner.op == Op.TypeTensorARM or (is_parameter and inner.kind == types.REFERENCE)
-    if qualified.access & ~(types.PRECISE | types.NON_UNIFORM) and not takes_access and inner is not types.ERROR:
+    if (
+        qualified.access & ~(types.PRECISE | types.NON_UNIFORM | types.NON_PRIVATE | types.NON_TEMPORAL)
+        and not takes_access
+        and inner is not types.ERROR
+    ):
         context.error(token, "memory qualifiers are for images and buffers")
     if not is_parameter and ("input_attachment_index" in qualified.layout) != (
         is_attachment and image_of(inner).dim == Dim.SubpassData

@@ -14,6 +14,7 @@ from shadewright.front.glsl.interface import (
     capture_decorations,
     check_stage_qualifiers,
     check_stage_type,
+    size_per_view,
 )
 from shadewright.front.glsl.modes import apply_modes
 from shadewright.front.glsl.qualifiers import NO_QUALIFIERS, Qualified, allow_only, check_layout, read_qualifiers
@@ -63,6 +64,8 @@ def declare_variables(context: Context, declaration: Declaration, spec: TypeSpec
             context.error(token, f"the constant '{token.text}' needs a value")
             variable.type = ERROR
         if variable.type.kind >= ARRAY:
+            if "perviewNV" in qualified.words and variable.type.kind == ARRAY:
+                size_per_view(variable.type.element)
             _check_aggregate(context, token, variable.type, qualified.storage)
         if is_global:
             _finish_global(context, token, variable, qualified)

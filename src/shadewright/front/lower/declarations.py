@@ -124,6 +124,8 @@ class Declarations:
                 words.append(operand)
             else:
                 args.append(self.type(operand) if isinstance(operand, Type) else self.constant_expression(operand))
+        if type.op == Op.TypePointer and words == [StorageClass.PhysicalStorageBuffer]:
+            self.has_references = True
         return self.pool.intern(type.op or Op.TypeVoid, None, args, words)
 
     def array_type(self, type: Type, packing: Packing | None) -> Inst:
@@ -165,7 +167,9 @@ class Declarations:
         sampled = 2 if image.role == "image" else 1
         words = [dim, int(image.shadow), int(image.arrayed), int(image.multisampled), sampled, image.format]
         inst = self.pool.intern(Op.TypeImage, None, [self.type(numeric(type.element.base))], words)
-        return self.pool.intern(Op.TypeSampledImage, None, [inst], EMPTY) if image.role == "sampler" else inst
+        if image.role != "sampler" or (dim == Dim.Buffer and self.module.version >= 0x10600):
+            return inst
+        return self.pool.intern(Op.TypeSampledImage, None, [inst], EMPTY)
 
     def pointer_type(self, storage: int, pointee: Inst) -> Inst:
         by_storage = self.pointers.get(pointee)

@@ -7,11 +7,12 @@ from shadewright.front.check.access import root_variable
 from shadewright.front.lower import values
 from shadewright.front.lower.emitter import Emitter, Instance, new_label
 from shadewright.front.lower.images import inheriting
-from shadewright.front.lower.intrinsics import copy_out, lower_intrinsic, lower_plain
+from shadewright.front.lower.intrinsics import lower_intrinsic, lower_plain
 from shadewright.front.lower.invocation import Invocation
 from shadewright.front.lower.memory import (
     NOWHERE,
     Place,
+    copy_out,
     enter_element,
     enter_member,
     enter_reference,
@@ -29,6 +30,7 @@ from shadewright.front.syntax import (
     GUARDED,
     SEQUENCE,
     SHORT_CIRCUIT,
+    SPECIALIZED,
     Assign,
     Binary,
     Call,
@@ -236,7 +238,7 @@ def _call(emitter: Emitter, call: Call) -> Inst:
     assert function is not None
     recipe = function.recipe
     if recipe is not None and recipe.is_plain:
-        operands = [value_of(emitter, argument) for argument in call.arguments]
+        operands = [_argument(emitter, argument) for argument in call.arguments]
         emitter.origin = call.token
         return emitter.relax(lower_plain(emitter, function, recipe, operands), call.precision)
     if recipe is None:
@@ -244,11 +246,16 @@ def _call(emitter: Emitter, call: Call) -> Inst:
     places = [
         place_of(emitter, argument)
         if is_passed_by_pointer(parameter)
-        else Place(value_of(emitter, argument), argument.type, NOWHERE)
+        else Place(_argument(emitter, argument), argument.type, NOWHERE)
         for parameter, argument in zip(function.parameters, call.arguments, strict=True)
     ]
     emitter.origin = call.token
     return emitter.relax(lower_intrinsic(Invocation(emitter, call, function, places), recipe), call.precision)
+
+
+def _argument(emitter: Emitter, argument: Expr) -> Inst:
+    """Some operands of built-ins have to be constants, which what is made of specialisation constants can be."""
+    return emitter.constant_expression(argument) if argument.traits == SPECIALIZED else value_of(emitter, argument)
 
 
 def _user_call(emitter: Emitter, call: Call, function: Function) -> Inst:

@@ -49,7 +49,7 @@ def _printf(call: Invocation) -> Inst:
     emitter = call.emitter
     text = call.argument(0)
     assert isinstance(text, Text)
-    string = Inst(Op.String, None, EMPTY, string_words(text.text))
+    string = Inst(Op.String, None, EMPTY, string_words(text.text.partition("\0")[0]))
     emitter.module.sources.insert(0, string)
     values = [call.value(index) for index in range(1, len(call.places))]
     printer = emitter.pool.imported("NonSemantic.DebugPrintf")
@@ -141,14 +141,14 @@ def _rest(call: Invocation, recipe: Recipe, out: Operands) -> None:
 
 
 def _mark(call: Invocation, recipe: Recipe, out: Operands) -> None:
-    """`@mark(handle, #decoration...)`: the handle, with the variables behind it decorated: image first, then sampler."""
+    """`@mark(handle, #decoration...)`: the handle, with what it was loaded from decorated: image, then sampler."""
     handle = call.value(recipe.operands[0].number)
     parts = handle.args if handle.op == Op.SampledImage else [handle, handle]
     for node, decoration in zip(parts, recipe.operands[1:], strict=False):
         while node.op in (Op.Load, Op.AccessChain):
             node = node.args[0]
-        if not node.has(decoration.number):
-            node.decorate(decoration.number)
+            if not node.has(decoration.number):
+                node.decorate(decoration.number)
     out.args.append(handle)
 
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 from shadewright._shim import EMPTY, Final
 from shadewright.front import types
 from shadewright.front.lower.invocation import Invocation, Operands
-from shadewright.front.lower.memory import coherence_scope, pointer_to, store
+from shadewright.front.lower.memory import coherence_scope, copy_out, pointer_to
 from shadewright.front.lower.values import combine, convert, shuffle, splat
 from shadewright.front.symbols import decor_value
 from shadewright.front.syntax import RUNTIME
@@ -50,7 +50,7 @@ def _image(call: Invocation) -> Image:
 
 def inheriting(derived: Inst, sources: list[Inst]) -> Inst:
     """What is made from a non-uniform handle is non-uniform."""
-    if any([source.has(Decoration.NonUniform) for source in sources]):
+    if any([source.has(Decoration.NonUniform) for source in sources]) and not derived.has(Decoration.NonUniform):
         derived.decorate(Decoration.NonUniform)
     return derived
 
@@ -105,7 +105,7 @@ def _emit(call: Invocation, op: int, operands: Operands) -> Inst:
         return splat(emitter, value, call.function.result) if texel is FLOAT else value
     pair = emitter.pool.intern(Op.TypeStruct, None, [emitter.type(INT), emitter.type(texel)], EMPTY)
     result = emitter.emit(_SPARSE[op], pair, operands.args, words)
-    store(emitter, call.places[sparse], emitter.extract(texel, result, 1))
+    copy_out(emitter, call.places[sparse], emitter.extract(texel, result, 1), texel, call.argument(sparse).type)
     return emitter.extract(INT, result, 0)
 
 

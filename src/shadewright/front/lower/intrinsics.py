@@ -7,12 +7,26 @@ from shadewright.front import recipes
 from shadewright.front.lower.emitter import Emitter
 from shadewright.front.lower.helpers import run_helper
 from shadewright.front.lower.invocation import Invocation, Operands
-from shadewright.front.lower.memory import Place, pointer_to, store
-from shadewright.front.lower.values import by_column, convert, splat
+from shadewright.front.lower.memory import copy_out, pointer_to
+from shadewright.front.lower.values import by_column, splat
 from shadewright.front.opcodes import family
 from shadewright.front.recipes import Recipe
 from shadewright.front.symbols import Function
-from shadewright.front.types import BOOL, I32, INT, MATRIX, SCALAR, U32, U64, UINT, VECTOR, Type, numeric, with_base
+from shadewright.front.types import (
+    BOOL,
+    F32,
+    I32,
+    INT,
+    MATRIX,
+    SCALAR,
+    U32,
+    U64,
+    UINT,
+    VECTOR,
+    Type,
+    numeric,
+    with_base,
+)
 from shadewright.spirv.forms import form_of
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.spec import Op
@@ -20,9 +34,11 @@ from shadewright.spirv.words import float_bits, number_words
 
 _RECIPE_TYPES: Final = {
     "bool": BOOL,
+    "float": numeric(F32),
     "int": INT,
     "uint": UINT,
     "uint64_t": numeric(U64),
+    "vec2": numeric(F32, 2),
     "ivec2": numeric(I32, 2),
     "uvec2": numeric(U32, 2),
     "uvec4": numeric(U32, 4),
@@ -83,10 +99,6 @@ def lower_intrinsic(call: Invocation, recipe: Recipe) -> Inst:
     return returned
 
 
-def copy_out(emitter: Emitter, place: Place, value: Inst, source: Type, target: Type) -> None:
-    store(emitter, place, convert(emitter, value, source, target) if source.kind <= MATRIX else value)
-
-
 def _nested(call: Invocation, recipe: Recipe, type: Inst) -> Inst:
     out = Operands()
     if recipe.name:
@@ -123,10 +135,12 @@ def _add_operand(call: Invocation, recipe: Recipe, out: Operands) -> None:
     elif kind == recipes.HELPER:
         run_helper(call, recipe, out)
     else:
-        named = call.find(recipe.result)
-        type = (
-            call.function.parameters[named].type
-            if named >= 0
-            else _RECIPE_TYPES.get(recipe.result, call.function.result)
-        )
-        out.args.append(_nested(call, recipe, emitter.type(type)))
+        out.args.append(_nested(call, recipe, emitter.type(_type_named(call, recipe.result))))
+
+
+def _type_named(call: Invocation, name: str) -> Type:
+    parameters = call.function.parameters
+    if name.endswith("<n>"):
+        return with_base(parameters[0].type, _RECIPE_TYPES[name[:-3]].base)
+    named = call.find(name)
+    return parameters[named].type if named >= 0 else _RECIPE_TYPES.get(name, call.function.result)

@@ -240,6 +240,11 @@ def store(emitter: Emitter, place: Place, value: Inst) -> None:
         inst.words = memory_operands(emitter, place, True, inst.args)
 
 
+def copy_out(emitter: Emitter, place: Place, value: Inst, source: Type, target: Type) -> None:
+    """Stores what a call gives back into an argument that may have another type."""
+    store(emitter, place, convert(emitter, value, source, target) if source.kind <= MATRIX else value)
+
+
 def _store_swizzled(emitter: Emitter, place: Place, pointer: Inst, value: Inst) -> None:
     type, swizzle = place.type, place.swizzle
     whole = Place(pointer, type, place.storage)

@@ -8,7 +8,7 @@ from shadewright.front.lower.expressions import instance_of, value_of
 from shadewright.front.lower.memory import declare_global, is_passed_by_pointer, store, variable_place
 from shadewright.front.lower.statements import bind_local, lower_statement
 from shadewright.front.symbols import OUT, Program
-from shadewright.front.syntax import Expr
+from shadewright.front.syntax import RUNTIME, Expr, Name
 from shadewright.front.types import ARRAY, LOW, MEDIUM, PRECISE, VOID
 from shadewright.spirv.declarations import declare_capability, declare_extension
 from shadewright.spirv.graph import Inst, Module
@@ -19,6 +19,8 @@ from shadewright.spirv.words import string_words
 @final
 class _Lowering(Emitter):
     def constant_expression(self, expr: Expr) -> Inst:
+        if isinstance(expr, Name) and expr.variable is not None and expr.traits & RUNTIME:
+            return variable_place(self, expr.variable).root  # a decoration can refer to a variable
         outer = self.specializing
         self.specializing = True
         inst = value_of(self, expr)

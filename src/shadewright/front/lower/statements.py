@@ -66,7 +66,9 @@ def bind_local(emitter: Emitter, variable: Variable, value: Inst | None) -> None
     ):
         if not emitter.is_fresh(value) or (value.notes and value.name):
             value = emitter.emit(Op.CopyObject, value.type, [value], EMPTY)
-        emitter.describe(value, variable)
+        # The variable's precision is not given to the value: it would lower that of the operation too.
+        value.add_name(variable.name)
+        variable.lowered = value
         if variable.access & PRECISE:
             emitter.precise.append(value)
         return

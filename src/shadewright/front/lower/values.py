@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from shadewright._shim import EMPTY, Final
+from shadewright._shim import Final
 from shadewright.front import tokens as T
 from shadewright.front.lower.emitter import Emitter
 from shadewright.front.opcodes import binary_opcode, conversion_opcode
-from shadewright.front.syntax import LINEAR, WHOLE, Binary
+from shadewright.front.syntax import LINEAR, WHOLE, Binary, Expr
 from shadewright.front.types import (
     B1,
     BF16,
@@ -22,6 +22,7 @@ from shadewright.front.types import (
     VECTOR,
     WIDTHS,
     Type,
+    cooperative_with_base,
     image_of,
     image_variant,
     is_signed,
@@ -127,11 +128,7 @@ def _convert_special(emitter: Emitter, value: Inst, source: Type, target: Type) 
         return emitter.op(Op.CooperativeMatrixConvertNV, target, [value])
     op = conversion_opcode(source.base, target.base)
     if op == Op.UConvert and is_signed(target.base):
-        declared = emitter.type(target)
-        unsigned = emitter.pool.intern(
-            target.op, None, [emitter.type(numeric(target.base + 1)), *declared.args[1:]], EMPTY
-        )
-        value, op = emitter.emit(op, unsigned, [value], EMPTY), Op.Bitcast
+        value, op = emitter.op(op, cooperative_with_base(target, target.base + 1), [value]), Op.Bitcast
     return emitter.op(op, target, [value])
 
 
@@ -151,15 +148,15 @@ def construct(emitter: Emitter, type: Type, values: list[Inst], sources: list[Ty
     for source in sources:
         given += source.components
         whole = whole and (source.kind <= VECTOR if type.kind != MATRIX else source is type.element)
-    if whole and (given == type.components or type.kind == COOPERATIVE):
-        return (
-            compose(emitter, type, values)
-            if type.kind != COOPERATIVE
-            else emitter.op(Op.CompositeConstruct, type, values)
-        )
+    wanted = type.components
+    if type.kind == COOPERATIVE:
+        size = type.operands[1]
+        wanted = int(size.value[0]) if isinstance(size, Expr) and size.value is not None else given
+    elif whole and given == wanted:
+        return compose(emitter, type, values)
     scalars: list[Inst] = []
     for value, source in zip(values, sources, strict=True):
-        _flatten(emitter, value, source, scalars, given if type.kind == COOPERATIVE else type.components)
+        _flatten(emitter, value, source, scalars, wanted)
     if type.kind == MATRIX:
         scalars = [
             compose(emitter, type.element, scalars[at : at + type.rows]) for at in range(0, len(scalars), type.rows)
@@ -170,6 +167,8 @@ def construct(emitter: Emitter, type: Type, values: list[Inst], sources: list[Ty
 def combine(emitter: Emitter, texture: Inst, texture_type: Type, sampler: Inst) -> Inst:
     image = image_of(texture_type)
     combined = image_variant(texture_type, "sampler", image.shadow, image.format)
+    if emitter.type(combined).op != Op.TypeSampledImage:
+        return texture
     return emitter.op(Op.SampledImage, combined, [texture, sampler])
 
 

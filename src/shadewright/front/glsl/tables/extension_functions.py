@@ -55,6 +55,18 @@ def _integer_dots(packed: bool, saturating: bool) -> list[str]:
     return rows
 
 
+def _narrow(result: str, parameters: str, *recipes: str) -> list[str]:
+    """Vulkan has bit instructions for 32 bits only. The recipes are for signed and unsigned; {bits} is the width."""
+    return [
+        f"{result}<n> ({parameters}); {sign}int{bits}_t; {_EXPLICIT}; SConvert({recipe.format(bits=bits, rest=32 - bits)})"
+        for bits in (8, 16)
+        for sign, recipe in (("", recipes[0]), ("u", recipes[-1]))
+    ]
+
+
+_SIGNED = "SConvert:int<n>(value)"
+_UNSIGNED = "UConvert:uint<n>(value)"
+_FIELD = "int offset, int bits"
 _INTEL = "INTEL_shader_integer_functions2"
 _BLOCKS = "sampler2D target, uvec2 targetAt, sampler2D reference, uvec2 referenceAt, uvec2 size"
 _BLOCK_MARKS = {"": f"#{Decoration.BlockMatchTextureQCOM}", "Gather": f"#{Decoration.BlockMatchTextureQCOM}"}
@@ -118,6 +130,30 @@ FUNCTIONS: dict[str, str | list[str]] = {
     **{f"unpack{width}": _sized_packs(width, True) for width in (8, 16, 32)},
     "frexp": f"T<n> (T<n> x, out int16_t<n> exponent); float16_t; {R.INT16}; FrexpStruct(x) -> return, exponent",
     "ldexp": f"T<n> (T<n> x, int16_t<n> exponent); float16_t; {R.INT16}; Ldexp",
+    "bitCount": _narrow("I", "T<n> value", f"BitCount:uint<n>({_UNSIGNED})"),
+    "findLSB": _narrow("I", "T<n> value", f"FindILsb:uint<n>({_UNSIGNED})"),
+    "findMSB": _narrow("I", "T<n> value", f"FindSMsb:int<n>({_SIGNED})", f"FindUMsb:uint<n>({_UNSIGNED})"),
+    "bitfieldReverse": _narrow(
+        "T", "T<n> value", f"BitFieldUExtract:uint<n>(BitReverse:uint<n>({_UNSIGNED}), {{rest}}, {{bits}})"
+    ),
+    "bitfieldExtract": _narrow(
+        "T",
+        f"T<n> value, {_FIELD}",
+        f"BitFieldSExtract:int<n>({_SIGNED}, offset, bits)",
+        f"BitFieldUExtract:uint<n>({_UNSIGNED}, offset, bits)",
+    ),
+    "bitfieldInsert": _narrow(
+        "T",
+        f"T<n> value, T<n> insert, {_FIELD}",
+        f"BitFieldInsert:uint<n>({_UNSIGNED}, UConvert:uint<n>(insert), offset, bits)",
+    ),
+    **{
+        name
+        + how: f"T<n> (T<n> p); float16_t double; {_EXPLICIT} {R.FLOAT16} {R.DERIVATIVES}; FConvert({op}{how}:float<n>(FConvert:float<n>(p)))"
+        for name, op in (("dFdx", "DPdx"), ("dFdy", "DPdy"), ("fwidth", "Fwidth"))
+        for how in ("", "Fine", "Coarse")
+    },
+    "interpolateAtOffset": f"T<n> (ref T<n> x, T<2> offset); float16_t double; {R.INTERPOLATION} @frag; InterpolateAtOffset(&x, FConvert:vec2(offset))",
     "dotEXT": _integer_dots(False, False),
     "dotAccSatEXT": _integer_dots(False, True),
     "dotPacked4x8EXT": _integer_dots(True, False),

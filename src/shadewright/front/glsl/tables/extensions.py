@@ -60,7 +60,7 @@ EVERYWHERE = frozenset(
     KHR_shader_subgroup_rotate KHR_shader_subgroup_shuffle KHR_shader_subgroup_shuffle_relative
     KHR_shader_subgroup_vote KHR_vulkan_glsl OVR_multiview OVR_multiview2
     ARM_tensors ARM_tensors_bfloat16 ARM_tensors_float_e4m3 ARM_tensors_float_e5m2 EXT_integer_dot_product
-    EXT_long_vector EXT_shader_64bit_indexing EXT_shader_invocation_reorder EXT_shader_tile_image
+    EXT_long_vector EXT_shader_invocation_reorder EXT_shader_tile_image
     EXT_uniform_buffer_unsized_array INTEL_shader_integer_functions2 KHR_cooperative_matrix
     NV_cluster_acceleration_structure NV_compute_shader_derivatives NV_conservative_raster_underestimation
     NV_cooperative_matrix NV_cooperative_matrix2 NV_cooperative_vector NV_displacement_micromap
@@ -104,5 +104,7 @@ IMPLIES = {
     "NV_shader_atomic_int64": "EXT_shader_atomic_int64",
     "NV_shader_subgroup_partitioned": "KHR_shader_subgroup_basic",
     "NV_integer_cooperative_matrix": "NV_cooperative_matrix",
+    "ARB_shader_ballot": "ARB_gpu_shader_int64",
+    "KHR_memory_scope_semantics": "EXT_shader_atomic_int64",
     "NV_cooperative_matrix2": "KHR_cooperative_matrix",
 }

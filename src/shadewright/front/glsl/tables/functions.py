@@ -29,7 +29,7 @@ _BITS = "330 es300 ARB_shader_bit_encoding ARB_gpu_shader5"
 _PACK_2X16 = "400 es300 ARB_shading_language_packing"
 _PACK_4X8 = "400 es310 ARB_shading_language_packing ARB_gpu_shader5"
 _DERIVATIVE = f"110 es300 OES_standard_derivatives {R.DERIVATIVES}"
-_CONTROLLED = f"450 ARB_derivative_control {R.DERIVATIVES}"
+_CONTROLLED = f"450 ARB_derivative_control NV_compute_shader_derivatives KHR_compute_shader_derivatives {R.DERIVATIVES}"
 _STREAMS = "400 ARB_gpu_shader5 @geom"
 _SINGLE_PRECISION = {
     "radians": "Radians", "degrees": "Degrees", "sin": "Sin", "cos": "Cos", "tan": "Tan", "asin": "Asin",
@@ -132,9 +132,9 @@ FUNCTIONS: dict[str, str | list[str]] = {
         for n, op in _DERIVATIVES.items()
         for how in ("Fine", "Coarse")
     },
-    "interpolateAtCentroid": f"T<n> (ref T<n> x); float; {R.INTERPOLATION} @frag; InterpolateAtCentroid(&x)",
-    "interpolateAtSample": f"T<n> (ref T<n> x, int sample); float; {R.INTERPOLATION} @frag; InterpolateAtSample(&x, sample)",
-    "interpolateAtOffset": f"T<n> (ref T<n> x, vec2 offset); float; {R.INTERPOLATION} @frag; InterpolateAtOffset(&x, offset)",
+    "interpolateAtCentroid": f"T<n> (ref T<n> x); f; {R.INTERPOLATION} @frag; InterpolateAtCentroid(&x)",
+    "interpolateAtSample": f"T<n> (ref T<n> x, int sample); f; {R.INTERPOLATION} @frag; InterpolateAtSample(&x, sample)",
+    "interpolateAtOffset": f"T<n> (ref T<n> x, vec2 offset); f; {R.INTERPOLATION} @frag; InterpolateAtOffset(&x, offset)",
     "EmitVertex": "void (); ; @geom; EmitVertex",
     "EndPrimitive": "void (); ; @geom; EndPrimitive",
     "EmitStreamVertex": f"void (const int stream); ; {_STREAMS}; EmitStreamVertex",

@@ -11,7 +11,7 @@ from shadewright.front.glsl.tables import requirements as R
 _FIXED = R.FIXED_FUNCTION
 _PRIMITIVES = "150 es320 EXT_geometry_shader EXT_tessellation_shader"
 _VIEWPORTS = "150 ARB_viewport_array"
-_EARLY_LAYER = "ARB_shader_viewport_layer_array NV_viewport_array2 @vert,tese"
+_EARLY_LAYER = "ARB_shader_viewport_layer_array NV_viewport_array2 @vert,tesc,tese"
 _CLIP = "130 EXT_clip_cull_distance"
 _CULL = "450 ARB_cull_distance EXT_clip_cull_distance"
 _BASIC = "KHR_shader_subgroup_basic"
@@ -158,7 +158,7 @@ VARIABLES: dict[str, str | list[str]] = {
                 "bool HitIsSphereNV, bool HitIsLSSNV, vec3 HitSpherePositionNV, float HitSphereRadiusNV, vec3[2] HitLSSPositionsNV, float[2] HitLSSRadiiNV",
             ),
             (
-                "NV_displacement_micromap @rahit,rchit",
+                f"NV_displacement_micromap {R.RAY_STAGES}",
                 "vec3[3] HitMicroTriangleVertexPositionsNV, vec2[3] HitMicroTriangleVertexBarycentricsNV, uint HitKindFrontFacingMicroTriangleNV, uint HitKindBackFacingMicroTriangleNV",
             ),
             ("NV_shader_sm_builtins", "uint WarpsPerSMNV, uint SMCountNV, uint WarpIDNV, uint SMIDNV"),
