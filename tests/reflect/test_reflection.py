@@ -140,3 +140,25 @@ def test_the_command_prints_json(tmp_path, capsys, binary, reflection):
         "row_major": True,
     }.items() <= skew.items()
     assert main(["reflect", str(tmp_path / "a.spv"), "--shader-model", "6.0"]) == 2
+
+
+def test_names_and_bindings_on_a_target_are_those_in_its_text(tmp_path, capsys):
+    source = """#version 450
+        layout(location = 3) in vec2 uv;
+        layout(location = 0) out vec4 colour;
+        layout(set = 2, binding = 1) uniform sampler2D linear;
+        layout(binding = 4) uniform Tuning { float half4; };
+        void main() { colour = texture(linear, uv) * half4; }"""
+    module = sw.Module.from_bytes(reference.glslang(source, "frag"))
+    text = sw.to_hlsl(module)
+    reflection = sw.reflect(module, target="hlsl")
+    texture, sampler = reflection.resource("linear").target
+    (block,) = reflection.resource("Tuning").target
+    assert (texture.role, sampler.role) == ("texture", "sampler") and texture.name != "linear"
+    for each in (texture, sampler, block):
+        assert f" {each.name} : register({each.place})" in text
+    assert block.members != ["half4"] and f"float {block.members[0]}" in text
+    assert [each.place for each in reflection.entry_points[0].inputs[0].target] == ["TEXCOORD3"]
+    (tmp_path / "a.spv").write_bytes(module.to_bytes())
+    assert main(["reflect", str(tmp_path / "a.spv"), "--to", "hlsl"]) == 0
+    assert json.loads(capsys.readouterr().out) == reflection.to_dict()

@@ -15,6 +15,8 @@ from shadewright.spirv.spec import Op
 from shadewright.spirv.words import string_words, words_string
 
 _RESULT_COLUMN: Final = 15
+# In these, spirv-as takes only one name for the mask of memory operands.
+_SINGLE_ACCESS: Final = (Op.CooperativeMatrixLoadTensorNV, Op.CooperativeMatrixStoreTensorNV)
 
 
 def disassemble(module: Module, *, raw_ids: bool = False) -> str:
@@ -83,6 +85,8 @@ class Printer:
             text = "" if raw or slot.name == "unknown" else spell_literal(description.grammar, slot.kind, literal, type)
             if slot.kind == "LiteralExtInstInteger" and first is not None and _goes_by_number(first.string()):
                 text = str(literal[0])
+            elif slot.kind == "MemoryAccess" and "|" in text and op in _SINGLE_ACCESS:
+                text = ""
             raw = not text
             parts.append(text or " ".join([f"!{word}" for word in literal]))
 
