@@ -221,7 +221,8 @@ def apply(writer: Writer, template: Template, inst: Inst, args: list[Inst]) -> E
             elif piece.kind == OPERAND:
                 texts.append(_operand(writer, piece, inst, args).at(piece.rank))
             elif piece.kind == SUPPLIED:
-                texts.append(supply(writer, piece.text, inst.result_type, [value_type(arg) for arg in args]))
+                types = [value_type(arg) for arg in args]
+                texts.append(supply(writer, piece.text, inst.type or types[0], types))
             else:
                 texts.append(type_word(writer, piece.text, inst.result_type, [value_type(arg) for arg in args]))
         expr = Expr("".join(texts), template.rank)

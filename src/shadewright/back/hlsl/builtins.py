@@ -38,18 +38,9 @@ SEMANTICS: Final = {
 }
 
 _LANE: Final = "WaveGetLaneIndex()"
-_WORDS: Final = "int4(0, 32, 64, 96)"
 
-
-def _below(lane: str) -> str:
-    """The mask of the lanes before `lane`. Each shift is in two halves, since one by 32 would do nothing."""
-    count = f"uint4(clamp(int({lane}) - {_WORDS}, 0, 32))"
-    return f"(((uint4(1u, 1u, 1u, 1u) << ({count} / 2u)) << (({count} + 1u) / 2u)) - 1u)"
-
-
-_ALL: Final = _below("WaveGetLaneCount()")
-
-# An input that is worked out: its expression and the first shader model. `{0}` is the built-in named last, if any.
+# An input that is worked out: its expression and the first shader model. `{0}` is the built-in named last, if any,
+# and `@(n)` the mask of the lanes before lane n.
 COMPUTED: Final = {
     BuiltIn.SamplePosition: ("GetRenderTargetSamplePosition({0}) + 0.5f", 50, BuiltIn.SampleId),
     BuiltIn.HelperInvocation: ("{0} == 0u", 50, BuiltIn.SampleMask),
@@ -58,11 +49,11 @@ COMPUTED: Final = {
     BuiltIn.SubgroupLocalInvocationId: (_LANE, 60, -1),
     BuiltIn.SubgroupId: ("WaveReadLaneFirst({0}) / WaveGetLaneCount()", 60, BuiltIn.LocalInvocationIndex),
     BuiltIn.NumSubgroups: ("({threads} + WaveGetLaneCount() - 1u) / WaveGetLaneCount()", 60, -1),
-    BuiltIn.SubgroupEqMask: (f"{_below(_LANE + ' + 1u')} ^ {_below(_LANE)}", 60, -1),
-    BuiltIn.SubgroupLtMask: (_below(_LANE), 60, -1),
-    BuiltIn.SubgroupLeMask: (_below(_LANE + " + 1u"), 60, -1),
-    BuiltIn.SubgroupGeMask: (f"{_ALL} ^ {_below(_LANE)}", 60, -1),
-    BuiltIn.SubgroupGtMask: (f"{_ALL} ^ {_below(_LANE + ' + 1u')}", 60, -1),
+    BuiltIn.SubgroupEqMask: (f"@({_LANE} + 1u) ^ @({_LANE})", 60, -1),
+    BuiltIn.SubgroupLtMask: (f"@({_LANE})", 60, -1),
+    BuiltIn.SubgroupLeMask: (f"@({_LANE} + 1u)", 60, -1),
+    BuiltIn.SubgroupGeMask: (f"@(WaveGetLaneCount()) ^ @({_LANE})", 60, -1),
+    BuiltIn.SubgroupGtMask: (f"@(WaveGetLaneCount()) ^ @({_LANE} + 1u)", 60, -1),
 }
 
 # What the host must put in a constant buffer, since Direct3D does not tell the shader: the member and its type.

@@ -7,6 +7,7 @@ gathers the outputs.
 from __future__ import annotations
 
 from shadewright._shim import Final, mypyc_attr
+from shadewright.back.bindings import TargetBinding
 from shadewright.back.expr import Expr, field
 from shadewright.back.hlsl.builtins import COMPUTED, FROM_HOST, SEMANTICS
 from shadewright.back.hlsl.registers import Register
@@ -15,10 +16,12 @@ from shadewright.back.hlsl.signatures import ATTRIBUTES, TARGETS, VARYINGS, Sign
 from shadewright.back.hlsl.writer import HlslWriter
 from shadewright.back.interface import Slot, is_used, place_of, slots_of
 from shadewright.back.names import member_names
+from shadewright.back.supplied import supply
 from shadewright.back.types import pointee
 from shadewright.spirv.grammar import enumerant_name
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.layout import integer_value
+from shadewright.spirv.shape import UINT
 from shadewright.spirv.spec import BuiltIn, Decoration, ExecutionMode, ExecutionModel, Op, StorageClass
 
 _PREFIXES: Final = {
@@ -46,6 +49,7 @@ class Stage:
         self.blocks: list[Inst] = []  # of built-ins, whose members are declared once their use is known
         self.cleared: list[Inst] = []  # shared variables that start as zero
         self.host: dict[int, str] = {}
+        self.output_keyword = "static"
         self.attributes: list[str] = []
         self.parameters: list[str] = []
         self.lines: list[str] = []
@@ -90,6 +94,37 @@ class Stage:
     def other_variable(self, variable: Inst) -> None:
         raise self.writer.lacks(f"{enumerant_name('StorageClass', variable.words[0])} variables in this stage")
 
+    def as_struct(self, variable: Inst, keyword: str) -> tuple[str, str]:
+        """Binds a payload, as a struct, and declares it unless `keyword` is "". Returns its type and name."""
+        writer = self.writer
+        type = pointee(variable)
+        name = writer.names.claim(variable.name or "data")
+        if type.op == Op.TypeStruct:
+            struct = writer.type_name(type)
+        else:
+            member = writer.declarator(type, "value")
+            struct = writer.names.claim(name.title() + "Data")
+            writer.declarations.append(f"struct {struct} {{\n    {member};\n}};\n")
+        if keyword:
+            writer.declarations.append(f"{keyword} {struct} {name};\n")
+        writer.bind(variable, Expr(name if type.op == Op.TypeStruct else name + ".value"))
+        return struct, name
+
+    def empty_struct(self, wanted: str) -> str:
+        name = self.writer.names.claim(wanted)
+        self.writer.declarations.append(f"struct {name} {{\n    uint unused;\n}};\n")
+        return name
+
+    def one_of(self, modes: list[int], what: str) -> int:
+        for mode in modes:
+            if mode in self.program.modes:
+                return mode
+        raise self.writer.lacks(f"a shader of this stage that does not declare {what}")
+
+    def instruction(self, inst: Inst) -> Expr | None:
+        """One that only this stage has."""
+        raise self.writer.unknown(inst)
+
     def is_arrayed(self, variable: Inst) -> bool:
         return variable.has(Decoration.PerVertexKHR)
 
@@ -107,7 +142,7 @@ class Stage:
             writer.bind(variable, Expr("block")).parts = [Expr(writer.names.claim(name, variable)) for name in names]
             self.blocks.append(variable)
         else:
-            self.static(variable)
+            self.static(variable, "static" if is_input else self.output_keyword)
         (self.inputs if is_input else self.outputs).extend(slots_of(writer, variable, self.is_arrayed(variable)))
 
     # After them.
@@ -165,8 +200,8 @@ class Stage:
             return f"SPEC_CONSTANT_{size.decoration(Decoration.SpecId)}"
         return str(integer_value(size))
 
-    def read_inputs(self, signature: Signature, slots: list[Slot], with_position: bool) -> None:
-        """Adds the parameter for these inputs, and the statements that store them."""
+    def read_inputs(self, signature: Signature, slots: list[Slot], with_position: bool) -> Expr:
+        """Adds the parameter for these inputs, which it returns, and the statements that store them."""
         writer = self.writer
         struct = Expr(writer.names.local("input"))
         derived = [slot for slot in slots if self.is_derived(slot.builtin)]
@@ -190,6 +225,48 @@ class Stage:
         type = signature.declare(self.prefix.title() + "Input")
         if type:
             self.parameters.append(f"{type} {struct.text}")
+        return struct
+
+    def vertex_signature(self, slots: list[Slot], is_output: bool) -> Signature:
+        """Of the slots that have a value for each vertex."""
+        signature = Signature(self.writer, VARYINGS, is_output)
+        signature.add([slot for slot in slots if self.is_arrayed(slot.variable)], True)
+        return signature
+
+    def read_vertices(self, signature: Signature, parameter: str, count: str) -> None:
+        """`parameter` is the array's declaration, with `{}` for its name."""
+        name = self.writer.names.local("input")
+        index = Expr(self.writer.names.local("i"))
+        self.parameters.append(parameter.replace("{}", name))
+        if signature.links:
+            self.lines.append(f"[unroll] for (int {index.text} = 0; {index.text} < {count}; {index.text}++) {{")
+            for link in signature.links:
+                vertex = Expr(f"{name}[{index.text}]")
+                self.lines.append("    " + signature.copy(link, vertex, place_of(self.writer, link.slot, index)))
+            self.lines.append("}")
+
+    def read_system_values(self, given: dict[int, str]) -> None:
+        """Built-ins that are parameters of their own. `given` has a semantic, a value, or "" to pass one over."""
+        writer = self.writer
+        for slot in self.inputs:
+            if slot.builtin < 0 or self.is_arrayed(slot.variable) or given.get(slot.builtin) == "":
+                continue
+            title = enumerant_name("BuiltIn", slot.builtin)
+            semantic, type, model = SEMANTICS.get(slot.builtin, ("", "uint", 50))
+            value = given.get(slot.builtin, semantic)
+            if slot.builtin in COMPUTED and "{" not in COMPUTED[slot.builtin][0]:
+                value = self.computed(slot.builtin)
+            if not value:
+                raise writer.lacks(f"the built-in {title}", slot.variable)
+            writer.need(model, f"the built-in {title}", slot.variable)
+            if value.startswith("SV_"):
+                semantic, value = value, writer.names.local(title)
+                self.parameters.append(f"{type} {value} : {semantic}")
+                writer.bindings.append(TargetBinding(slot.variable, value, semantic))
+            self.lines.append(f"{place_of(writer, slot).text} = {writer.type_name(slot.type)}({value});")
+
+    def indent(self, start: int) -> None:
+        self.lines[start:] = ["    " + line for line in self.lines[start:]]
 
     def read_per_vertex(self, slot: Slot, source: Expr, start: int, count: int) -> None:
         for vertex in range(min(self.writer.length(pointee(slot.variable)), 3)):
@@ -220,12 +297,21 @@ class Stage:
             return f"{type}({', '.join(sizes)})"
         if slot.builtin == BuiltIn.HelperInvocation and writer.model >= 66:
             return "IsHelperLane()"
-        text, model, source = COMPUTED[slot.builtin]
-        writer.need(model, f"the built-in {enumerant_name('BuiltIn', slot.builtin)}", slot.variable)
+        text = self.computed(slot.builtin)
+        source = COMPUTED[slot.builtin][2]
         given = (
             field(struct, signature.system_value(source, enumerant_name("BuiltIn", source))).text if source >= 0 else ""
         )
         return f"{type}({text.format(given, threads=' * '.join(sizes))})"
+
+    def computed(self, builtin: int) -> str:
+        writer = self.writer
+        text, model, _ = COMPUTED[builtin]
+        writer.need(model, f"the built-in {enumerant_name('BuiltIn', builtin)}")
+        if "@" in text:
+            below = supply(writer, "ballot_below", writer.numeric(UINT, 4), [writer.numeric(UINT, 4)])
+            text = text.replace("@(", below + "((uint4)0xFFFFFFFFu, ")
+        return text
 
     def from_host(self, builtin: int) -> str:
         writer = self.writer
@@ -288,10 +374,3 @@ class Stage:
         self.attributes = []
         self.parameters = []
         self.lines = []
-
-
-def stage_for(writer: HlslWriter) -> Stage:
-    stage = writer.program.stage
-    if stage == ExecutionModel.Vertex or stage == ExecutionModel.Fragment or stage == ExecutionModel.GLCompute:
-        return Stage(writer)
-    raise writer.lacks(f"the {enumerant_name('ExecutionModel', stage)} stage")

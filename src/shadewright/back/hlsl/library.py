@@ -264,6 +264,39 @@ uint2 $name(double x) {
     asuint(x, low, high);
     return uint2(low, high);
 }
+== make_ray
+RayDesc $name(float3 origin, float nearest, float3 direction, float furthest) {
+    RayDesc ray;
+    ray.Origin = origin;
+    ray.TMin = nearest;
+    ray.Direction = direction;
+    ray.TMax = furthest;
+    return ray;
+}
+== ballot_bit
+bool $name(uint4 ballot, uint lane) {
+    return ((ballot[lane / 32u] >> (lane % 32u)) & 1u) != 0u;
+}
+== ballot_below
+uint4 $name(uint4 ballot, uint lane) {
+    uint4 count = uint4(clamp(int(lane) - int4(0, 32, 64, 96), 0, 32));
+    return ballot & (((uint4(1u, 1u, 1u, 1u) << (count / 2u)) << ((count + 1u) / 2u)) - 1u);
+}
+== ballot_count
+uint $name(uint4 ballot, uint lanes) {
+    uint4 counts = countbits(@ballot_below(ballot, lanes));
+    return counts.x + counts.y + counts.z + counts.w;
+}
+== ballot_lowest
+uint $name(uint4 ballot) {
+    uint4 at = firstbitlow(ballot) | uint4(0u, 32u, 64u, 96u);
+    return min(min(at.x, at.y), min(at.z, at.w));
+}
+== ballot_highest
+uint $name(uint4 ballot) {
+    int4 at = int4(firstbithigh(@ballot_below(ballot, WaveGetLaneCount())) | uint4(0u, 32u, 64u, 96u));
+    return uint(max(max(at.x, at.y), max(at.z, at.w)));
+}
 == face_forward
 $T $name($T n, $T i, $T reference) {
     return dot(reference, i) < 0.0 ? n : -n;

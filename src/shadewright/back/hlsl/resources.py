@@ -22,6 +22,7 @@ RESOURCE_STORAGE: Final = (
     StorageClass.PushConstant,
     StorageClass.ShaderRecordBufferKHR,
 )
+_MOST_ROWS: Final = 4096
 _INTERLOCKS: Final = range(ExecutionMode.PixelInterlockOrderedEXT, ExecutionMode.ShadingRateInterlockUnorderedEXT + 1)
 
 
@@ -124,6 +125,8 @@ def _uniform_block(writer: HlslWriter, variable: Inst, register: Register, start
     layout = writer.packing.layout(variable)
     raw = variable in writer.packing.raw
     rows = max((layout.size + ROW - 1) // ROW, 1)
+    if layout.parts and layout.parts[-1].type.op == Op.TypeRuntimeArray:
+        rows = _MOST_ROWS
     if not is_dissolved(variable):
         writer.need(51, "an array of uniform blocks")
         type = writer.struct_name(block, f"    uint4 words[{rows}];\n") if raw else writer.type_name(block)

@@ -63,6 +63,7 @@ class Signature:
         self.role = role
         self.is_output = is_output
         self.interpolates = False
+        self.fills = role == VARYINGS or role == PATCH  # the locations that are skipped
         self.lines: list[str] = []
         self.links: list[Link] = []
         self.system: dict[str, str] = {}  # field names by semantic
@@ -146,7 +147,7 @@ class Signature:
             if location >= (8 if self.role == TARGETS else _MOST_LOCATIONS):
                 raise self.writer.lacks(f"an input or output at location {location}")
             start = ""
-            if self.role == VARYINGS or self.role == PATCH:
+            if self.fills:
                 for skipped in range(expected, location):
                     self.field(f"unused{skipped}", "float4", prefix + str(skipped))
             elif self.role == ATTRIBUTES and (location != expected or len(self.lines) != location):
@@ -182,8 +183,11 @@ class Signature:
         if not self.lines:
             return ""
         name = self.writer.names.claim(wanted)
-        self.writer.declarations.append(f"struct {name} {{\n{''.join(self.lines)}}};\n")
+        self.declare_as(name)
         return name
+
+    def declare_as(self, name: str) -> None:
+        self.writer.declarations.append(f"struct {name} {{\n{''.join(self.lines)}}};\n")
 
     def copy(self, link: Link, struct: Expr, place: Expr) -> str:
         """The assignment between the struct and the slot's place, in this signature's direction."""

@@ -8,14 +8,15 @@ from shadewright.back.hlsl.writer import HlslWriter
 from shadewright.back.instructions import spell
 from shadewright.passes.target.raw import RAW_LENGTH
 from shadewright.spirv.graph import Inst
-from shadewright.spirv.spec import Op
+from shadewright.spirv.spec import ExecutionModel, Op
 
 
 def special(writer: HlslWriter, inst: Inst) -> Expr | None:
     op = inst.op
-    if op in writer.stage_lines:
-        row = writer.stage_lines[op]
-        return spell(writer, row, inst, inst.args) if row else None
+    stage_instruction = writer.stage_instruction
+    assert stage_instruction is not None
+    if op == Op.ControlBarrier and writer.program.stage == ExecutionModel.TessellationControl:
+        return stage_instruction(inst)
     if op in memory.ATOMICS:
         return memory.atomic(writer, inst)
     if op == Op.AtomicFAddEXT or op == Op.AtomicFMinEXT or op == Op.AtomicFMaxEXT:
@@ -35,4 +36,8 @@ def special(writer: HlslWriter, inst: Inst) -> Expr | None:
         return writer.operand(inst.args[0])
     if op == Op.AssumeTrueKHR:
         return None
-    raise writer.unknown(inst)
+    from shadewright.back.hlsl import rays, waves
+
+    if waves.is_wave(op):
+        return waves.wave(writer, inst)
+    return rays.ray_query(writer, inst) or stage_instruction(inst)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from shadewright._shim import Final, final
+from shadewright._shim import TYPE_CHECKING, Final, final
 from shadewright.back.bindings import TargetBinding
 from shadewright.back.calls import IN, OUT
 from shadewright.back.expr import ATOM, BRACES, PREFIX, Expr, call, listed, ternary
@@ -25,6 +25,9 @@ from shadewright.spirv.layout import is_array, without_arrays
 from shadewright.spirv.shape import BOOL, FLOAT, INT, UINT, Shape
 from shadewright.spirv.spec import Decoration, LoopControl, Op, SelectionControl, StorageClass
 from shadewright.spirv.words import bits_float, float_bits
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 _SCALARS: Final = ["bool", "int", "uint", "float"]  # by kind
 _SUFFIXES: Final = ["", "", "u", "f"]
@@ -53,7 +56,9 @@ class HlslWriter(Writer):
         self.splits_samplers = True
         self.uses_vk = False
         self.pixel = ""  # the name of the fragment's position, once a subpass input needs it
-        self.stage_lines: dict[int, str] = {}  # rows that the stage gives, by opcode
+        self.flip_y = False  # for the mesh stage, whose position only its entry point can change
+        self.halve_depth = False
+        self.stage_instruction: Callable[[Inst], Expr | None] | None = None
 
     def need(self, model: int, feature: str, inst: Inst | None = None) -> None:
         if self.model < model:

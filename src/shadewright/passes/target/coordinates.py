@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from shadewright._shim import EMPTY, final
 from shadewright.source.diagnostics import UsageError
-from shadewright.spirv.graph import WHOLE, Inst
+from shadewright.spirv.graph import WHOLE, Inst, Module
 from shadewright.spirv.layout import without_arrays
 from shadewright.spirv.pool import Pool
 from shadewright.spirv.spec import BuiltIn, Decoration, ExecutionModel, Op, StorageClass
@@ -20,6 +20,16 @@ def depth_change(clip_space: str | None, target_is_opengl: bool) -> int:
     if clip_space not in ("opengl", "vulkan", "direct3d"):
         raise UsageError(f"unknown clip space '{clip_space}'; use opengl, vulkan or direct3d")
     return int(clip_space == "opengl") - int(target_is_opengl)
+
+
+def adjust_coordinates(module: Module, flip_y: bool, clip_space: str | None) -> None:
+    """For every entry point of a module that stays SPIR-V."""
+    pool = Pool(module)
+    done: set[Inst] = set()
+    for entry in module.entry_points:
+        if entry.args[0] not in done:
+            adjust_position(entry, module.functions, pool, flip_y, depth_change(clip_space, False))
+        done.add(entry.args[0])
 
 
 def adjust_position(entry: Inst, functions: list[Inst], pool: Pool, flip_y: bool, depth: int) -> None:
