@@ -9,6 +9,7 @@ from shadewright.back.statements import Body
 from shadewright.back.structure import Structuriser
 from shadewright.back.uses import Uses
 from shadewright.back.writer import SHARED, Writer
+from shadewright.passes.target.choices import choices_to_phis
 from shadewright.spirv.graph import Inst
 
 
@@ -27,6 +28,7 @@ def _function(writer: Writer, function: Inst, name: str) -> str:
     writer.body = Body()
     callee = writer.callee = Callee(name, parameter_modes(function, writer.callees))
     gradients = writer.gradients
+    choices_to_phis(function)
     blocks = Uses(writer.values, writer.callees, writer.short_circuits).count(function)
     parameters: list[str] = []
     for index, parameter in enumerate(function.params):

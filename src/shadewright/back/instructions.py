@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from shadewright._shim import Final
 from shadewright.back.calls import IN
-from shadewright.back.expr import BRACES, Expr, binary, call, negate
+from shadewright.back.expr import BRACES, LANES, Expr, binary, call, negate, swizzle
 from shadewright.back.program import STD450
 from shadewright.back.spellings import OPERAND, STD, SUPPLIED, TEXT, Piece, Template
 from shadewright.back.statements import IF, Local, Statement
@@ -38,7 +38,8 @@ def write_instruction(writer: Writer, inst: Inst) -> None:
         writer.origin = inst.origin
     start_expression(writer)
     if op == Op.Store:
-        _store(writer, inst.args[0], writer.operand(inst.args[1]))
+        if inst.args[1].op != Op.VectorShuffle or not _store_lanes(writer, inst.args[0], inst.args[1]):
+            _store(writer, inst.args[0], writer.operand(inst.args[1]))
     elif op == Op.Load:
         if writer.values[inst.mark].uses:
             writer.define(inst, writer.load(inst))
@@ -75,6 +76,28 @@ def _written_memory(writer: Writer, pointer: Inst) -> int:
 def _store(writer: Writer, pointer: Inst, value: Expr) -> None:
     writer.before_write(_written_memory(writer, pointer))
     writer.store(pointer, value)
+
+
+def _store_lanes(writer: Writer, pointer: Inst, shuffle: Inst) -> bool:
+    """`v = shuffle(v, w)` as `v.xz = w`, if nothing has written `v` since it was loaded."""
+    old, new = shuffle.args
+    if not writer.assigns_swizzles or shuffle.mark <= 0 or old.op != Op.Load or old.args[0] is not pointer:
+        return False
+    if writer.values[shuffle.mark].local is not None or writer.values[old.mark].local is not None:
+        return False
+    if pointer.mark < 0 and (pointer.op != Op.AccessChain or pointer.args[-1].op != Op.Constant):
+        return False
+    size = len(shuffle.words)
+    changed = sorted([(word - size, lane) for lane, word in enumerate(shuffle.words) if word != lane])
+    if old.type is not shuffle.type or not changed or changed[0][0] < 0 or changed[-1][0] > 3:
+        return False
+    writer.operand(shuffle)  # takes over any call in it
+    value = writer.lanes(new, [source for source, _ in changed])
+    writer.before_write(_written_memory(writer, pointer))
+    writer.assign(
+        swizzle(writer.operand(pointer), "".join([LANES[lane] for _, lane in changed])), value, new.result_type
+    )
+    return True
 
 
 def _call(writer: Writer, inst: Inst) -> None:
@@ -172,7 +195,7 @@ def expression(writer: Writer, inst: Inst) -> Expr | None:
     if template is not None:
         return apply(writer, template, inst, args)
     if op == Op.CompositeExtract:
-        return _part(writer, writer.operand(args[0]), args[0].result_type, inst.words)
+        return writer.extract(args[0], inst.words)
     if op == Op.VectorShuffle:
         return _shuffle(writer, inst)
     if op == Op.VectorExtractDynamic:
@@ -277,13 +300,6 @@ def _shuffle(writer: Writer, inst: Inst) -> Expr:
     return parts[0] if len(parts) == 1 else writer.construct(inst.result_type, parts)
 
 
-def _part(writer: Writer, expr: Expr, type: Inst, path: list[int]) -> Expr:
-    for index in path:
-        expr = writer.part(expr, type, index)
-        type = part_type(type, index)
-    return expr
-
-
 def _insert(writer: Writer, inst: Inst) -> None:
     """A copy with one part changed. A chain of these changes one local in place."""
     dynamic = inst.op == Op.VectorInsertDynamic
@@ -300,7 +316,7 @@ def _insert(writer: Writer, inst: Inst) -> None:
     if dynamic:
         writer.assign_element(name, local.type, inst.args[2], writer.operand(part))
     else:
-        writer.assign(_part(writer, name, local.type, inst.words), writer.operand(part), part.result_type)
+        writer.assign(writer.part_at(name, local.type, inst.words), writer.operand(part), part.result_type)
     writer.hold(inst, local, name)
 
 

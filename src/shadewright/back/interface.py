@@ -90,10 +90,7 @@ def place_of(writer: Writer, slot: Slot, vertex: Expr | None = None) -> Expr:
         type = type.args[0]
     elif value.parts:
         expr, type, path = value.parts[path[0]], type.args[path[0]], path[1:]
-    for index in path:
-        expr = writer.part(expr, type, index)
-        type = part_type(type, index)
-    return expr
+    return writer.part_at(expr, type, path)
 
 
 def is_used(writer: Writer, slot: Slot) -> bool:

@@ -40,6 +40,7 @@ class Language:
         self.needs_default = False  # in every switch
         self.discard_demotes = False  # `discard` lets the invocation run on
         self.splits_samplers = False  # a combined sampler is a texture and a sampler
+        self.assigns_swizzles = False  # of several components
         self.forever = "while (true)"
 
         # The text, in this order. Each entry ends with a line break.

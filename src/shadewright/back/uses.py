@@ -16,7 +16,7 @@ from shadewright.back.calls import IN, Callee
 from shadewright.back.expr import Expr
 from shadewright.back.program import SILENT
 from shadewright.back.statements import Local
-from shadewright.back.types import is_opaque
+from shadewright.back.types import is_aggregate, is_opaque
 from shadewright.passes.cfg import merge_instruction
 from shadewright.passes.effects import DEBUG, EFFECT, PURE, effect_of
 from shadewright.passes.target.raw import RAW_POINTER
@@ -179,6 +179,10 @@ class Uses:
             while index < len(args):
                 self.use(args[index], Op.Nop)
                 index += lane_run(args, index)
+        elif op == Op.CompositeConstruct and _is_copy(inst):
+            inst.op = Op.CopyLogical
+            inst.args = [_original(args[0]).args[0]]
+            self.use(inst.args[0], inst.op)
         elif op == Op.FunctionCall:
             self.call(inst)
         elif op == Op.ExtInst:
@@ -278,7 +282,29 @@ class Uses:
         effect = effect_of(inst)
         if self.short_circuits:
             return effect != EFFECT
+        if op == Op.AccessChain or op == Op.InBoundsAccessChain:  # the condition may be what keeps an index in bounds
+            return all([index.op == Op.Constant for index in inst.args[1:]])
         return (effect == PURE or effect == DEBUG) and not Op.SampledImage <= op <= Op.ImageQuerySamples
+
+
+def _original(part: Inst) -> Inst:
+    return part.args[0] if part.op == Op.CopyLogical else part
+
+
+def _is_copy(construct: Inst) -> bool:
+    """Whether it rebuilds a struct or array part by part, as compilers do to change its memory layout."""
+    type = construct.result_type
+    if not is_aggregate(type) or not construct.args or _original(construct.args[0]).op != Op.CompositeExtract:
+        return False
+    whole = _original(construct.args[0]).args[0]
+    for index, arg in enumerate(construct.args):
+        part = _original(arg)
+        if part.op != Op.CompositeExtract or part.args[0] is not whole or part.words != [index] or part.mark >= 0:
+            return False
+    source = whole.result_type
+    if source.op != type.op:
+        return False
+    return len(source.args) == len(type.args) and (type.op == Op.TypeStruct or source.args[1] is type.args[1])
 
 
 def _is_invented(name: str) -> bool:

@@ -231,12 +231,7 @@ class Writer(Language):
         op = inst.op
         base = inst.args[0]
         if op == Op.CompositeExtract:
-            expr = self.operand(base)
-            type = base.result_type
-            for index in inst.words:
-                expr = self.part(expr, type, index)
-                type = part_type(type, index)
-            return expr
+            return self.extract(base, inst.words)
         if op == Op.VectorShuffle:
             return self.lanes(base, inst.words)
         if inst.notes and inst.has(Decoration.NonUniform):
@@ -266,6 +261,17 @@ class Writer(Language):
             elif position >= start:
                 expr = self.element(expr, type, index)
             type = type.args[index.words[0] if type.op == Op.TypeStruct else 0]
+        return expr
+
+    def extract(self, base: Inst, path: list[int]) -> Expr:
+        if base.op == Op.SpecConstantComposite and len(path) == 1:
+            return self.operand(base.args[path[0]])
+        return self.part_at(self.operand(base), base.result_type, path)
+
+    def part_at(self, expr: Expr, type: Inst, path: list[int]) -> Expr:
+        for index in path:
+            expr = self.part(expr, type, index)
+            type = part_type(type, index)
         return expr
 
     def lanes(self, vector: Inst, lanes: list[int]) -> Expr:

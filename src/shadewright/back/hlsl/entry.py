@@ -190,8 +190,10 @@ class Stage:
         self.define(self.return_outputs(outputs, "Output"), self.name)
 
     def thread_group(self) -> None:
-        sizes = [self.size_text(size) for size in self.program.workgroup_size()]
-        self.attributes.append(f"[numthreads({', '.join(sizes)})]")
+        self.attributes.append(f"[numthreads({', '.join(self.group_size())})]")
+
+    def group_size(self) -> list[str]:
+        return [self.size_text(size) for size in self.program.workgroup_size()]
 
     def size_text(self, size: Inst) -> str:
         """An attribute takes literals and macros, but no constants."""
@@ -292,7 +294,7 @@ class Stage:
         type = writer.type_name(slot.type)
         if slot.builtin in FROM_HOST:
             return f"{type}({self.from_host(slot.builtin)})"
-        sizes = [self.size_text(size) for size in self.program.workgroup_size()]
+        sizes = self.group_size()
         if slot.builtin == BuiltIn.WorkgroupSize:
             return f"{type}({', '.join(sizes)})"
         if slot.builtin == BuiltIn.HelperInvocation and writer.model >= 66:

@@ -156,13 +156,11 @@ class MeshStage(Stage):
         self.call_inner()
         self.lines += [f"if ({thread} == 0u) {{", f"    {self.agreed} = {self.counts};", "}"]
         self.lines += ["GroupMemoryBarrierWithGroupSync();", f"SetMeshOutputCounts({self.agreed}.x, {self.agreed}.y);"]
-        index = Expr(writer.names.local("i"))
-        threads = " * ".join([self.size_text(size) for size in program.workgroup_size()])
-        loop = f"for (uint {index.text} = {thread}; {index.text} < {self.agreed}.{{}}; {index.text} += {threads}) {{{{"
         data = [slot for slot in self.outputs if slot.builtin not in _INDICES]
-        self.lines.append(loop.format("x"))
+        index = self.share_out(thread, "x")
         self.write_array([slot for slot in data if Decoration.PerPrimitiveEXT not in slot.decorations], True, index)
-        self.lines += ["}", loop.format("y")]
+        self.lines.append("}")
+        index = self.share_out(thread, "y")
         name = writer.names.local("corners")
         self.parameters.append(f"out indices uint{corners} {name}[{program.mode(ExecutionMode.OutputPrimitivesEXT)}]")
         for slot in self.outputs:
@@ -171,6 +169,13 @@ class MeshStage(Stage):
         self.write_array([slot for slot in data if Decoration.PerPrimitiveEXT in slot.decorations], False, index)
         self.lines.append("}")
         self.define("void", self.name)
+
+    def share_out(self, thread: str, count: str) -> Expr:
+        """Opens a loop in which each thread takes its share. Returns the index."""
+        index = self.writer.names.local("v" if count == "x" else "p")
+        threads = " * ".join([size for size in self.group_size() if size != "1"]) or "1"
+        self.lines.append(f"for (uint {index} = {thread}; {index} < {self.agreed}.{count}; {index} += {threads}) {{")
+        return Expr(index)
 
     def write_array(self, slots: list[Slot], per_vertex: bool, index: Expr) -> None:
         writer = self.writer

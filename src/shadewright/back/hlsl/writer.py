@@ -54,7 +54,9 @@ class HlslWriter(Writer):
         self.continues_in_switch = model >= 60
         self.discard_demotes = True
         self.splits_samplers = True
+        self.assigns_swizzles = True
         self.uses_vk = False
+        self.must_unroll = False  # 5.0 can index resources only by the counter of a loop that it unrolls
         self.pixel = ""  # the name of the fragment's position, once a subpass input needs it
         self.flip_y = False  # for the mesh stage, whose position only its entry point can change
         self.halve_depth = False
@@ -238,7 +240,8 @@ class HlslWriter(Writer):
             if control & LoopControl.Unroll:
                 return "[unroll] "
             # Left to itself FXC unrolls a loop that takes derivatives, and fails if it cannot count the turns.
-            return "[loop] " if control & LoopControl.DontUnroll or (statement.gradients and self.model < 60) else ""
+            keeps = statement.gradients and self.model < 60 and not self.must_unroll
+            return "[loop] " if keeps or control & LoopControl.DontUnroll else ""
         if control & SelectionControl.Flatten and (statement.kind == IF or self.model >= 60):
             return "[flatten] "
         return "[branch] " if control & SelectionControl.DontFlatten else ""
@@ -266,6 +269,7 @@ class HlslWriter(Writer):
         return self.spellings.find(key, first is not None and first.op == Op.TypeVector)
 
     def resource_element(self, base: Expr, type: Inst, index: Inst, non_uniform: bool) -> Expr:
+        self.must_unroll = self.must_unroll or (self.model == 50 and index.op != Op.Constant)
         if index.op == Op.Constant or not non_uniform:
             return self.element(base, type, index)
         self.need(51, "a non-uniform index into resources")

@@ -22,13 +22,13 @@ def depth_change(clip_space: str | None, target_is_opengl: bool) -> int:
     return int(clip_space == "opengl") - int(target_is_opengl)
 
 
-def adjust_coordinates(module: Module, flip_y: bool, clip_space: str | None) -> None:
-    """For every entry point of a module that stays SPIR-V."""
+def adjust_coordinates(module: Module, flip_y: bool, clip_space: str | None, to_opengl: bool = False) -> None:
+    """For every entry point of the module."""
     pool = Pool(module)
     done: set[Inst] = set()
     for entry in module.entry_points:
         if entry.args[0] not in done:
-            adjust_position(entry, module.functions, pool, flip_y, depth_change(clip_space, False))
+            adjust_position(entry, module.functions, pool, flip_y, depth_change(clip_space, to_opengl))
         done.add(entry.args[0])
 
 
