@@ -14,7 +14,7 @@ INCLUDING = FRAGMENT.replace("\n", '\n#extension GL_GOOGLE_include_directive : r
 FILES = {
     "a.vert": VERTEX,
     "plain.glsl": VERTEX,
-    "pragma.glsl": VERTEX + "#pragma shader_stage(vertex)\n",
+    "pragma.glsl": VERTEX.replace("\n", "\n#pragma shader_stage(vertex)\n", 1),
     "src/b.frag": INCLUDING,
     "lib/gain.glsl": "#define GAIN 5.0\n",
     "no-location.frag": FRAGMENT.replace("layout(location = 0) in", "in"),
@@ -158,8 +158,15 @@ def test_a_link_with_the_tool_s_name():
     validate(Path("vert.spv").read_bytes())
 
 
+def test_ninja_reads_odd_paths_in_depfiles():
+    rule = f"rule c\n  command = {shlex.join(PROGRAM)} glslc -MD $in -o $out\n  depfile = $out.d\nbuild o.spv: c odd.vert\n"
+    write({"build.ninja": rule, "odd.vert": VERTEX + '#include "a $b #é.h"\n', "a $b #é.h": ""})
+    subprocess.run(["ninja"], capture_output=True, check=True)
+    assert b"no work to do" in subprocess.run(["ninja"], capture_output=True).stdout
+
+
 def test_cmake_and_ninja_rebuild_when_a_header_changes(runner):
-    header = Path("lib/my $gain #1.glsl")
+    header = Path("lib/my gain.glsl")
     program = shlex.join(PROGRAM).replace("'", '"')
     rules = {
         "one": "glslc -MD -MF one.d -I${CMAKE_SOURCE_DIR}/lib",

@@ -33,7 +33,7 @@ def target_of(path: str) -> str:
 
 
 def emit(module: Module, target: Target, label: str) -> bytes:
-    """`label`, such as the source's file name, names the array of the C target."""
+    """May use the module up. `label`, such as the source's file name, names the array of the C target."""
     if target.name == "spirv":
         return module.to_bytes()
     return _text(module, target, label).encode("utf-8", "surrogateescape")
@@ -42,18 +42,18 @@ def emit(module: Module, target: Target, label: str) -> bytes:
 def _text(module: Module, target: Target, label: str) -> str:
     entry, flip_y, clip_space = target.entry, target.flip_y, target.clip_space
     if target.name == "hlsl":
-        from shadewright.back.hlsl import to_hlsl
+        from shadewright.back.hlsl import translate as hlsl
 
-        return to_hlsl(module, shader_model=target.shader_model, entry=entry, flip_y=flip_y, clip_space=clip_space)
+        return hlsl(module, shader_model=target.shader_model, entry=entry, flip_y=flip_y, clip_space=clip_space).text
     if target.name == "glsl":
-        from shadewright.back.glsl import to_glsl
+        from shadewright.back.glsl import translate as glsl
 
         version, vulkan = target.glsl_version, target.glsl_vulkan
-        return to_glsl(module, version=version, vulkan=vulkan, entry=entry, flip_y=flip_y, clip_space=clip_space)
+        return glsl(module, version=version, vulkan=vulkan, entry=entry, flip_y=flip_y, clip_space=clip_space).text
     if target.name == "wgsl":
-        from shadewright.back.wgsl import to_wgsl
+        from shadewright.back.wgsl import translate as wgsl
 
-        return to_wgsl(module, entry=entry, flip_y=flip_y, clip_space=clip_space)
+        return wgsl(module, entry=entry, flip_y=flip_y, clip_space=clip_space).text
     if target.name == "c":
         array = c_array(module.to_bytes(), c_identifier(label) + "_spv")
         return f"#pragma once\n#include <stdint.h>\n\nstatic {array}"

@@ -76,7 +76,8 @@ class Diagnostics:
         return self.add(Diagnostic("warning", message, token))
 
     def absorb(self, error: CompileError) -> None:
-        for diagnostic in error.diagnostics:
+        """Adds what the error says, unless it only repeats what is here."""
+        for diagnostic in [new for new in error.diagnostics if new not in self.items]:
             self.add(diagnostic)
 
     def add(self, diagnostic: Diagnostic) -> Diagnostic:
