@@ -125,6 +125,11 @@ def test_each_entry_point_has_its_own_resources():
     assert [entry.resources for entry in sw.reflect(b.module).entry_points] == [["left_data"], ["right_data"]]
 
 
+def test_an_ill_typed_module_is_an_error():
+    with pytest.raises(sw.CompileError, match="wrong kind"):
+        sw.reflect(sw.assemble("OpDecorate %c SpecId 1 %t = OpTypeVoid %c = OpSpecConstantTrue %t"))
+
+
 def test_the_command_prints_json(tmp_path, capsys, binary, reflection):
     (tmp_path / "a.spv").write_bytes(binary)
     assert main(["reflect", str(tmp_path / "a.spv")]) == 0

@@ -170,6 +170,13 @@ def test_types_and_constants_are_shared_but_structs_are_not(editor):
     assert b.array_type(real, 2, stride=4) is b.array_type(real, 2, stride=4) is not b.array_type(real, 2)
 
 
+@pytest.mark.parametrize("type", [(16,), (64,), (16, "BFloat16KHR"), (8, "Float8E5M2EXT")])
+def test_floats_of_every_format_read_back(type):
+    b = sw.Builder()
+    values = [0.0, -1.5, 2.0**-15, float("inf"), float("nan")]
+    np.testing.assert_array_equal([b.constant(b.OpTypeFloat(*type), value).value for value in values], values)
+
+
 @pytest.mark.parametrize(
     ("misuse", "message"),
     [

@@ -13,6 +13,7 @@ from shadewright.reflect.model import (
     Varying,
 )
 from shadewright.reflect.types import Types, array_lengths, dimensions, image_of
+from shadewright.source.diagnostics import failure
 from shadewright.spirv.constants import scalar_value
 from shadewright.spirv.grammar import enumerant_name
 from shadewright.spirv.graph import WHOLE, Inst, Module
@@ -77,6 +78,14 @@ class Reflector:
         self._usage = Usage()
 
     def reflection(self) -> Reflection:
+        try:
+            return self._reflection()
+        except (IndexError, KeyError, ValueError) as error:  # the reader checks operands' forms, not their types
+            raise failure(
+                "a declaration in the module has operands of the wrong kind; spirv-val can say which"
+            ) from error
+
+    def _reflection(self) -> Reflection:
         module = self.module
         variables = [inst for inst in module.globals if inst.op in (Op.Variable, Op.UntypedVariableKHR)]
         resources = {

@@ -214,8 +214,7 @@ def variable_pointer(needs: Declarations, type: Inst, inst: Inst) -> None:
     storage = type.words[0]
     if storage == StorageClass.StorageBuffer:
         choices = inst.args[1:] if inst.op == Op.Select else inst.args[::2] if inst.op == Op.Phi else []
-        buffers = {_base(pointer) for pointer in choices if pointer.op != Op.ConstantNull}
-        several = len([buffer for buffer in buffers if buffer.op == Op.Variable]) > 1
+        several = len({_base(pointer) for pointer in choices if pointer.op != Op.ConstantNull} - {inst}) > 1
         needs.capability(Capability.VariablePointers if several else Capability.VariablePointersStorageBuffer, inst)
     elif storage == StorageClass.Workgroup and inst.op != Op.FunctionParameter:
         if Capability.Shader in needs.capabilities:

@@ -37,13 +37,28 @@ def scalar_value(constant: Inst) -> Number:
     if not constant.words:
         return int(constant.op == Op.ConstantTrue or constant.op == Op.SpecConstantTrue)
     bits = words_integer(constant.words, shape.width, shape.kind == INT)
-    return bits_float(bits, shape.width) if shape.kind == FLOAT and len(constant.result_type.words) == 1 else bits
+    if shape.kind != FLOAT:
+        return bits
+    if _is_ieee(constant.result_type):
+        return bits_float(bits, shape.width)
+    from shadewright.spirv.literals import number_type, real_value
+
+    format = number_type(True, constant.result_type.words)
+    return bits if format is None else real_value(bits, format)
+
+
+def _is_ieee(type: Inst) -> bool:
+    return type.op == Op.TypeFloat and type.words in ([16], [32], [64])
 
 
 def scalar_constant(pool: Pool, type: Inst, value: Number) -> Inst:
     if type.op == Op.TypeBool:
         return pool.intern(Op.ConstantTrue if value else Op.ConstantFalse, type, EMPTY, EMPTY)
-    return pool.real(type, float(value)) if type.op == Op.TypeFloat else pool.integer(type, int(value))
+    if type.op != Op.TypeFloat:
+        return pool.integer(type, int(value))
+    if not _is_ieee(type):
+        raise failure("a bfloat16 or 8-bit float cannot be given a value here", type.origin)
+    return pool.real(type, float(value))
 
 
 def default_of(constant: Inst) -> Inst:
@@ -97,7 +112,8 @@ class Folder:
         if op == Op.Select and args[0].result_type.op == Op.TypeBool:
             return args[1] if scalar_value(args[0]) else args[2]
         values = None
-        if all([Op.TypeBool <= scalar_of(each.result_type).op <= Op.TypeFloat for each in [inst, *args]]):
+        scalars = [scalar_of(each.result_type) for each in [inst, *args]]
+        if all([each.op == Op.TypeBool or each.op == Op.TypeInt or _is_ieee(each) for each in scalars]):
             operands = [[scalar_value(part) for part in self._parts(arg)] for arg in args]
             values = evaluate(op, _shape(type), [_shape(arg.result_type) for arg in args], operands)
         if values is None:

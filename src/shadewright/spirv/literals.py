@@ -143,6 +143,16 @@ def spell_number(words: list[int], type: NumberType) -> str:
     return sign + repr(real)
 
 
+def real_value(bits: int, type: NumberType) -> float:
+    """For the formats that `struct` lacks."""
+    magnitude = bits & (1 << type.width - 1) - 1
+    if magnitude >= _infinity(type):
+        value = math.inf if magnitude == _infinity(type) and type.exponent_bits != 4 else math.nan
+    else:
+        value = float.fromhex(_spell_hexadecimal(magnitude, type)) if magnitude else 0.0
+    return value if magnitude == bits else -value
+
+
 def _spell_hexadecimal(magnitude: int, type: NumberType) -> str:
     places = type.fraction_bits
     exponent = (magnitude >> places) - type.bias

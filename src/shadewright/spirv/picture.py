@@ -136,9 +136,10 @@ class _Picture:
 
     def member(self, inst: Inst, index: int) -> str:
         """The name of the member that an access chain's index selects."""
-        if inst.op != Op.AccessChain or index == 0:
+        pointer = inst.args[0].type
+        if inst.op != Op.AccessChain or index == 0 or pointer is None or not pointer.args:
             return ""
-        type = inst.args[0].result_type.args[0]
+        type = pointer.args[0]
         name = ""
         for arg in inst.args[1 : index + 1]:
             member = arg.words[0] if type.op == Op.TypeStruct and arg.words else 0

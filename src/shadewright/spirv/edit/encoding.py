@@ -194,7 +194,8 @@ class Encoder:
                 return parse_number(str(int(value.__index__())), format)
             if (format.width, format.exponent_bits) in ((16, 5), (32, 8), (64, 11)):
                 return number_words(float_bits(float(value), format.width), format.width)
-            return parse_number(repr(float(value)), format)
+            beyond = {"inf": "0x1p+999", "-inf": "-0x1p+999", "nan": f"0x1.fep+{format.bias + 1}"}
+            return parse_number(beyond.get(repr(float(value)), repr(float(value))), format)
         except (ValueError, OverflowError) as error:
             raise self.error(name, f"cannot be {value!r}: {error}") from None
         except (AttributeError, TypeError):

@@ -37,7 +37,7 @@ def order_globals(module: Module) -> None:
             return [] if inst.type is None else [inst.type]
         found = inst.args + [arg for note in inst.notes for arg in note.args]
         if inst.type is not None:
-            return [inst.type, *found]
+            return [inst.type, *[arg for arg in found if arg.op != Op.ExtInst]]  # debug information may look ahead
         return [announced.get(arg, arg) for arg in found] + ([announced[inst]] if inst in announced else [])
 
     for first in module.globals:
