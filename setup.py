@@ -29,6 +29,8 @@ UNCOMPILED = [
     "*_table.py",
     # Cold code, and code whose time goes to a library.
     "amdgpu/*",
+    *(f"back/hlsl/{name}.py" for name in "builtins doubles keywords library primitives rays".split()),
+    *(f"back/hlsl/{name}.py" for name in "spellings tessellation waves widths".split()),
     "reflect/*",
     "api/reflection.py",
     "cli/isa.py",

@@ -58,25 +58,25 @@ def main(argv: list[str]) -> int:
     except CompileError as error:
         report(error.diagnostics)
         return 1
-    except UsageError as error:
+    except UsageError as mistake:
         command = f"shadewright {name}" if name in COMMANDS else "shadewright"
-        sys.stderr.write(f"{command}: error: {error}\nRun '{command} --help' for the options.\n")
+        sys.stderr.write(f"{command}: error: {mistake}\nRun '{command} --help' for the options.\n")
         return 2
     except BrokenPipeError:
         return 1
-    except OSError as error:
-        sys.stderr.write(f"{error.filename or 'shadewright'}: error: {error.strerror or error}\n")
+    except OSError as refusal:
+        sys.stderr.write(f"{refusal.filename or 'shadewright'}: error: {refusal.strerror or refusal}\n")
         return 1
     except MemoryError:
         sys.stderr.write("shadewright: error: out of memory\n")
         return 1
     except KeyboardInterrupt:
         return 130
-    except Exception as error:
+    except Exception as fault:
         if os.environ.get("SHADEWRIGHT_TRACEBACK"):
             raise
         sys.stderr.write(
-            f"shadewright: internal compiler error: {error!r}\n"
+            f"shadewright: internal compiler error: {fault!r}\n"
             "This is a fault in Shadewright. Please report it, with the traceback that SHADEWRIGHT_TRACEBACK=1 shows.\n"
         )
         return 70
