@@ -1,0 +1,30 @@
+"""What the rewrites find out and the writer needs."""
+
+from __future__ import annotations
+
+from shadewright._shim import Final, final
+from shadewright.source.diagnostics import CompileError, failure
+from shadewright.spirv.graph import Inst
+
+# Neither is SPIR-V.
+ATOMIC_TYPE: Final = 0xFFF2  # atomic<T>, whose operand is T
+AT_RUN_TIME: Final = 85  # its operand, but no constant expression; the number is free, and among the pure opcodes
+
+
+@final
+class Facts:
+    def __init__(self) -> None:
+        self.read: set[Inst] = set()  # storage textures
+        self.written: set[Inst] = set()  # those, and buffers
+        self.atomics: dict[Inst, list[Inst]] = {}  # the pointers that atomics use, by variable
+        self.barriers: list[Inst] = []
+        self.fenced = 0  # the semantics of all the barriers that are for memory alone
+        self.discards = False
+        self.elements: dict[Inst, list[Inst]] = {}  # the variables that an array of resources was split into
+        self.sizes: dict[Inst, list[int]] = {}  # the @size of each member of a struct, or 0
+        self.members: dict[Inst, list[int]] = {}  # where each member of a buffer went
+        self.rows: dict[Inst, int] = {}  # uniform blocks that are read as this many vec4u
+
+
+def lacks(feature: str, inst: Inst) -> CompileError:
+    return failure(f"WGSL cannot express {feature}", inst.origin)

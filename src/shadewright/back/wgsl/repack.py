@@ -1,0 +1,195 @@
+"""Gives buffers and workgroup variables the types that `packing` finds, and rewrites every access to them."""
+
+from __future__ import annotations
+
+from shadewright._shim import EMPTY, Final, final
+from shadewright.back.program import Program
+from shadewright.back.types import is_decorated, is_storage_buffer, part_type, pointee
+from shadewright.back.wgsl.facts import ATOMIC_TYPE, Facts, lacks
+from shadewright.back.wgsl.packing import ROW, Atomics, Packer, Stored
+from shadewright.passes.constants import index_value, member_count
+from shadewright.passes.copying import derived
+from shadewright.passes.effects import is_chain
+from shadewright.spirv.graph import Inst
+from shadewright.spirv.layout import Layouts, round_up
+from shadewright.spirv.pool import Pool
+from shadewright.spirv.spec import Decoration, Op, StorageClass
+
+_MOST_PARTS: Final = 16384
+
+
+def repack(program: Program, facts: Facts) -> None:
+    """A uniform block that no type fits is read as rows of four words."""
+    layouts = Layouts()
+    places: dict[Inst, _Place] = {}
+    for variable in program.variables:
+        storage = variable.words[0]
+        if is_storage_buffer(variable):
+            storage = StorageClass.StorageBuffer
+            variable.words = [storage]  # its new type will have none of the block's decorations
+            if is_decorated(variable, Decoration.NonWritable):
+                variable.decorate(Decoration.NonWritable)
+        elif storage == StorageClass.Uniform or storage == StorageClass.PushConstant:
+            storage = StorageClass.Uniform
+        elif variable not in facts.atomics:
+            continue
+        elif storage != StorageClass.Workgroup:
+            raise lacks("atomics outside buffers and workgroup variables", variable)
+        layout = layouts.of(pointee(variable))
+        stored = Packer(program.pool, facts, storage).pack(layout, False, _atomics(variable, facts))
+        if stored is None and storage != StorageClass.Uniform:
+            raise lacks("a storage buffer whose members lie in each other's padding", variable)
+        if stored is None:
+            facts.rows[variable] = round_up(layout.size, ROW) // ROW
+            continue
+        facts.members[variable] = stored.members
+        if stored.type is not stored.value:
+            variable.type = program.pool.pointer(storage, stored.type)
+            places[variable] = _Place([variable], stored, stored.value, None)
+    if places:
+        rewriter = _Rewriter(program.pool, places)
+        for function in program.functions:
+            for label in function.body:
+                rewriter.out = []
+                for inst in label.body:
+                    rewriter.instruction(inst)
+                label.body = rewriter.out
+    if facts.rows:
+        from shadewright.passes.target.raw import rewrite_raw
+
+        rewrite_raw(program.functions, program.pool, list(facts.rows))
+
+
+def _atomics(variable: Inst, facts: Facts) -> Atomics | None:
+    if variable not in facts.atomics:
+        return None
+    root = Atomics()
+    for pointer in facts.atomics[variable]:
+        indices: list[Inst] = []
+        while pointer is not variable:
+            indices = pointer.args[1:] + indices
+            pointer = pointer.args[0]
+        node = root
+        type = pointee(variable)
+        for index in indices:
+            number = index_value(index) if type.op == Op.TypeStruct else 0
+            node = node.parts.setdefault(number, Atomics())
+            type = type.args[number]
+    return root
+
+
+@final
+class _Place:
+    def __init__(self, path: list[Inst], stored: Stored, value: Inst, column: Inst | None) -> None:
+        self.path = path  # the variable, then indices into its new type
+        self.stored = stored
+        self.value = value  # the type that the shader sees there
+        self.column = column  # of the transposed matrix at `path`
+
+
+@final
+class _Rewriter:
+    def __init__(self, pool: Pool, places: dict[Inst, _Place]) -> None:
+        self.pool = pool
+        self.places = places
+        self.out: list[Inst] = []
+        self.current = pool.void()
+        self.parts = 0
+
+    def add(self, op: int, type: Inst | None, args: list[Inst], words: list[int] = EMPTY) -> Inst:
+        self.out.append(derived(self.current, op, type, args, words))
+        return self.out[-1]
+
+    def instruction(self, inst: Inst) -> None:
+        op = inst.op
+        place = self.places.get(inst.args[0]) if inst.args else None
+        self.current = inst
+        self.parts = 0
+        if op == Op.ExtInst and any([arg in self.places for arg in inst.args]):
+            return  # debug information
+        if place is None or op == Op.Phi:
+            if any([arg in self.places for arg in inst.args]):
+                raise lacks("variable pointers", inst)
+            self.out.append(inst)
+        elif is_chain(inst) or op == Op.CopyObject:
+            for index in inst.args[1:]:
+                place = self.part(place, index)
+            self.places[inst] = place
+        elif op == Op.Load:
+            loaded = self.load(place)
+            inst.op, inst.args, inst.words = loaded.op, loaded.args, EMPTY
+            self.out[-1] = inst
+        elif op == Op.Store:
+            self.store(place, inst.args[1])
+        else:
+            if op == Op.ArrayLength:
+                inst.words = [place.stored.members[inst.words[0]]]
+            inst.args = [self.pointer(place)] + inst.args[1:]
+            self.out.append(inst)
+
+    def part(self, place: _Place, index: Inst) -> _Place:
+        stored = place.stored
+        if place.column is not None:
+            return self.step(self.step(place, index), place.column)
+        if stored.transposes is not None:
+            return _Place(place.path, stored, stored.transposes.args[0], index)
+        return self.step(place, index)
+
+    def step(self, place: _Place, index: Inst) -> _Place:
+        """Into the value as it is stored, transposed or not."""
+        stored = place.stored
+        number = index_value(index) if stored.value.op == Op.TypeStruct else 0
+        if not stored.parts:
+            type = stored.value.args[number]
+            return _Place(place.path + [index], Stored(type, type, 0, 1), type, None)
+        part = stored.parts[number]
+        if stored.members:
+            index = self.pool.uint(stored.members[number])
+        path = place.path + ([index, self.pool.uint(0)] if stored.padded else [index])
+        return _Place(path, part, part.transposes or part.value, None)
+
+    def pointer(self, place: _Place) -> Inst:
+        self.parts += 1
+        if self.parts > _MOST_PARTS:
+            raise lacks(f"a copy of more than {_MOST_PARTS} repacked values at once", self.current)
+        variable = place.path[0]
+        if len(place.path) == 1:
+            return variable
+        return self.add(Op.AccessChain, self.pool.pointer(variable.words[0], place.stored.type), place.path)
+
+    def parts_of(self, place: _Place) -> list[_Place]:
+        """A whole transposed matrix gives its rows."""
+        count = member_count(place.value if place.column is not None else place.stored.value)
+        if count < 0:
+            raise lacks("a copy of an array whose size is not fixed", self.current)
+        if place.column is not None:
+            return [self.part(place, self.pool.uint(index)) for index in range(count)]
+        return [self.step(place, self.pool.uint(index)) for index in range(count)]
+
+    def load(self, place: _Place) -> Inst:
+        stored = place.stored
+        type = place.value if place.column is not None else stored.value
+        if stored.type.op == ATOMIC_TYPE:
+            return self.add(Op.AtomicLoad, type, [self.pointer(place)])
+        if stored.type is type:
+            value = self.add(Op.Load, type, [self.pointer(place)])
+        else:
+            value = self.add(Op.CompositeConstruct, type, [self.load(part) for part in self.parts_of(place)])
+        return self.add(Op.Transpose, place.value, [value]) if _is_transposed(place) else value
+
+    def store(self, place: _Place, value: Inst) -> None:
+        stored = place.stored
+        type = place.value if place.column is not None else stored.value
+        if _is_transposed(place):
+            value = self.add(Op.Transpose, type, [value])
+        if stored.type.op == ATOMIC_TYPE:
+            self.add(Op.AtomicStore, None, [self.pointer(place), value])
+        elif stored.type is type:
+            self.add(Op.Store, None, [self.pointer(place), value])
+        else:
+            for index, part in enumerate(self.parts_of(place)):
+                self.store(part, self.add(Op.CompositeExtract, part_type(type, index), [value], [index]))
+
+
+def _is_transposed(place: _Place) -> bool:
+    return place.stored.transposes is not None and place.column is None

@@ -1,0 +1,1 @@
+"""WGSL's words, as data."""
