@@ -84,14 +84,22 @@ def binaries(pattern: str) -> Iterator[tuple[str, Path]]:
                 continue
 
 
+def cpu_seconds() -> float:
+    """Of this process and of the child in which LLVM runs."""
+    children = Path("/proc/thread-self/children").read_text().split()
+    return (
+        time.process_time() + sum(int(Path(f"/proc/{pid}/schedstat").read_text().split()[0]) for pid in children) / 1e9
+    )
+
+
 def main(pattern: str = "", *files: str) -> None:
     CACHE.mkdir(parents=True, exist_ok=True)
     groups: dict[str, list[tuple[float, float, float, float]]] = {}
     print(f"{'':44} {'bytes':>6} {'ACO':>6} {'VGPRs':>5} {'ACO':>4} {'ms':>6} {'ACO':>6}")
     for name, path in [*binaries(pattern), *((f"files/{Path(file).name}", Path(file)) for file in files)]:
-        module, start = Module.from_bytes(path.read_bytes()), time.perf_counter()
+        module, start = Module.from_bytes(path.read_bytes()), cpu_seconds()
         ours = to_amdgpu(module, gpu=GPU, wave=WAVE)
-        ms, vgprs = 1000 * (time.perf_counter() - start), GPUS[GPU].allocated_vgprs(ours.vgprs, WAVE)
+        ms, vgprs = 1000 * (cpu_seconds() - start), GPUS[GPU].allocated_vgprs(ours.vgprs, WAVE)
         try:
             theirs = aco(path, ours.interface.stage)
         except subprocess.CalledProcessError as error:
@@ -108,7 +116,7 @@ def main(pattern: str = "", *files: str) -> None:
             f"{statistics.geometric_mean(ratios):.2f}x | {sum(ratio <= 1.15 for ratio in ratios)} | {max(ratios):.2f}x"
             for ratios in (sizes, registers)
         ]
-        print(f"| {group} | {len(rows)} | {' | '.join(cells + [f'{statistics.median(ms):.0f}' for ms in times])} |")
+        print(f"| {group} | {len(rows)} | {' | '.join(cells + [f'{statistics.median(ms):.1f}' for ms in times])} |")
 
 
 if __name__ == "__main__":

@@ -18,6 +18,12 @@ static inline PyObject *list_item(PyObject *list, CPyTagged index) {
 #define CPyList_GetItem list_item
 #define CPyList_GetItemShort list_item
 
+static inline PyObject *list_item_i64(PyObject *list, int64_t index) {
+    if (unlikely((uint64_t)index >= (uint64_t)Py_SIZE(list))) return CPyList_GetItemInt64(list, index);
+    return Py_NewRef(((PyListObject *)list)->ob_item[index]);
+}
+#define CPyList_GetItemInt64 list_item_i64
+
 static inline int list_append(PyObject *list, PyObject *item) {
     Py_ssize_t size = Py_SIZE(list);
     if (unlikely(size >= ((PyListObject *)list)->allocated)) return PyList_Append(list, item);

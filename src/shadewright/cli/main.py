@@ -6,6 +6,15 @@ import gc
 import os
 import sys
 
+# Compiled, these empty packages come straight from the shared library. If first met as parents of other modules,
+# each would be looked for on disk.
+import shadewright.api
+import shadewright.front
+import shadewright.front.check
+import shadewright.front.glsl
+import shadewright.front.lower
+import shadewright.source
+import shadewright.spirv  # noqa: F401
 from shadewright import __version__
 from shadewright._guard import WORKING
 from shadewright._shim import Final
@@ -37,6 +46,7 @@ def run() -> None:
     called = os.path.basename(sys.argv[0]).removesuffix(".exe").removesuffix("Validator")
     argv = [called, *sys.argv[1:]] if called in _DROP_INS else sys.argv[1:]
     if argv and argv[0] in _LONG_RUNNING:
+        gc.enable()
         sys.exit(main(argv))
     gc.disable()
     status = main(argv)

@@ -5,6 +5,8 @@ This is the hottest loop of the compiler, which is why it compares character cod
 
 from __future__ import annotations
 
+import sys
+
 from shadewright._shim import TYPE_CHECKING, Final, final
 from shadewright.front.tokens import CHARACTER, HASH, KIND_COUNT, NAME, NUMBER, SPELLING, STRAY, STRING
 from shadewright.source.diagnostics import Diagnostics
@@ -44,6 +46,8 @@ def _punctuation_steps() -> bytes:
     return bytes(steps)
 
 
+_LAST_SLOT: Final = 4095
+_RECENT_NAMES: Final = [""] * (_LAST_SLOT + 1)
 _STEPS: Final = _punctuation_steps()
 _ELLIPSIS: Final = SPELLING.index("...")
 
@@ -54,6 +58,19 @@ def _is_letter(c: i64) -> bool:
 
 def _is_digit(c: i64) -> bool:
     return 48 <= c <= 57
+
+
+def _shared_name(code: str, start: i64, end: i64, slot: i64) -> str:
+    """Names repeat. Sharing their strings saves making, hashing, comparing and freeing each again."""
+    name = _RECENT_NAMES[slot]
+    if len(name) == end - start:
+        i = start
+        while i < end and ord(name[i - start]) == ord(code[i]):
+            i += 1
+        if i == end:
+            return name
+    name = _RECENT_NAMES[slot] = sys.intern(code[start:end])
+    return name
 
 
 def _number_end(code: str, start: i64) -> i64:
@@ -142,11 +159,13 @@ class Lexer:
                 flags |= SPACED
                 continue
             if _is_letter(c):
+                slot = c
                 c = ord(code[i])
                 while _is_letter(c) or _is_digit(c):
+                    slot = (slot * 37 + c) & _LAST_SLOT
                     i += 1
                     c = ord(code[i])
-                tokens.append(Token(NAME, code[start:i], file, start, flags, None))
+                tokens.append(Token(NAME, _shared_name(code, start, i, slot), file, start, flags, None))
                 flags = 0
                 continue
             if c == _NEWLINE:
