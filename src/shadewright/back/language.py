@@ -42,6 +42,7 @@ class Language:
         self.splits_samplers = False  # a combined sampler is a texture and a sampler
         self.assigns_swizzles = False  # of several components
         self.forever = "while (true)"
+        self.endless_test = ""  # in a `for` that has none of its own
 
         # The text, in this order. Each entry ends with a line break.
         self.declarations: list[str] = []  # structs, constants and variables, each after what it needs

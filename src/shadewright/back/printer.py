@@ -117,7 +117,7 @@ class Printer:
                 in_header = True
         tested = in_header and len(body) > 0 and _is_exit(body[0])
         start = self.assignment(counter, indent) if counter is not None else ""
-        test = negate(body[0].expr).text if tested else ""
+        test = negate(body[0].expr).text if tested else writer.endless_test
         if in_header and steps:
             step = ", ".join([self.assignment(statement, indent) for statement in steps])
             self.braced(f"{hint}for ({start}; {test}; {step})", body[1:] if tested else body, indent)
