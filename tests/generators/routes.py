@@ -57,6 +57,11 @@ ROUTES = [f"{origin}/spirv" for origin in ORIGINS if origin not in ("glslang", "
 ]
 
 
+@functools.lru_cache(maxsize=len(ORIGINS))
+def module_of(origin, source):
+    return ORIGINS[origin](source)
+
+
 @functools.cache
 def webgpu():
     os.environ["VK_DRIVER_FILES"] = str(next((reference.REFS / "share/vulkan/icd.d").glob("lvp_icd*.json")))
@@ -81,7 +86,7 @@ def faults(runner, source, routes):
     for route in routes:
         origin, step = route.split("/")
         try:
-            wrong = np.flatnonzero(results(runner, STEPS[step](ORIGINS[origin](source))) != expected)
+            wrong = np.flatnonzero(results(runner, STEPS[step](module_of(origin, source))) != expected)
             if len(wrong) and origin.startswith("spirv-opt") and (results(runner, spirv_opt(source)) != expected).any():
                 found[route] = "not ours: spirv-opt's own output gives other results"
             elif len(wrong):
