@@ -4,7 +4,7 @@ In a definition:
 - `$name` is the function's name, `$T` the result's type, `$A` to `$D` the operands' types, and `$m0` and `$m1` the
   members of a struct result.
 - `$float`, `$int`, `$uint` and `$bool` are 32-bit types of the first operand's shape, `$signed` and `$unsigned` keep
-  its width too, and `$scalar` and `$column` are its parts.
+  its width too, `$scalar` and `$column` are its parts, and `$triple` is three of its scalars.
 - `$each(...)` lists its text for each component of the first operand, with `#` as `.x`, `.y` and so on, or as nothing
   for a scalar, and `##` as the number. `$sum(...)` adds them instead. `$columns(...)` lists it for each column of the
   result, with `#` as `[0]`, `[1]`.
@@ -23,6 +23,7 @@ from shadewright.spirv.graph import Inst
 from shadewright.spirv.layout import scalar_of
 from shadewright.spirv.shape import BOOL, FLOAT, INT, UINT, Shape
 
+_ROWS: Final = {"scalar": 1, "triple": 3, "column": 0}
 _KINDS: Final = {"float": FLOAT, "int": INT, "uint": UINT, "bool": BOOL, "signed": INT, "unsigned": UINT}
 
 
@@ -69,8 +70,8 @@ def type_word(writer: Writer, word: str, result: Inst, operands: list[Inst]) -> 
     if word == "m0" or word == "m1":
         return writer.members(result)[int(word[1])]
     shape = writer.shape(operands[0])
-    if word == "scalar" or word == "column":
-        return writer.shape_name(Shape(shape.kind, shape.width, 1 if word == "scalar" else shape.rows, 1))
+    if word in _ROWS:
+        return writer.shape_name(Shape(shape.kind, shape.width, _ROWS[word] or shape.rows, 1))
     return writer.shape_name(Shape(_KINDS[word], shape.width if word.endswith("signed") else 32, shape.rows, 1))
 
 

@@ -159,15 +159,15 @@ $T $name($T m) {
 }
 == inverse:4
 $T $name($T m) {
-    vector<$scalar, 3> s = cross(m[0].xyz, m[1].xyz);
-    vector<$scalar, 3> t = cross(m[2].xyz, m[3].xyz);
-    vector<$scalar, 3> u = m[0].xyz * m[1].w - m[1].xyz * m[0].w;
-    vector<$scalar, 3> v = m[2].xyz * m[3].w - m[3].xyz * m[2].w;
+    $triple s = cross(m[0].xyz, m[1].xyz);
+    $triple t = cross(m[2].xyz, m[3].xyz);
+    $triple u = m[0].xyz * m[1].w - m[1].xyz * m[0].w;
+    $triple v = m[2].xyz * m[3].w - m[3].xyz * m[2].w;
     $T adjugate = $T(
-        cross(m[1].xyz, v) + t * m[1].w, -dot(m[1].xyz, t),
-        cross(v, m[0].xyz) - t * m[0].w, dot(m[0].xyz, t),
-        cross(m[3].xyz, u) + s * m[3].w, -dot(m[3].xyz, s),
-        cross(u, m[2].xyz) - s * m[2].w, dot(m[2].xyz, s));
+        $column(cross(m[1].xyz, v) + t * m[1].w, -dot(m[1].xyz, t)),
+        $column(cross(v, m[0].xyz) - t * m[0].w, dot(m[0].xyz, t)),
+        $column(cross(m[3].xyz, u) + s * m[3].w, -dot(m[3].xyz, s)),
+        $column(cross(u, m[2].xyz) - s * m[2].w, dot(m[2].xyz, s)));
     return transpose(adjugate) / (dot(s, v) + dot(t, u));
 }
 == split_whole

@@ -227,6 +227,8 @@ class HlslWriter(Writer):
         if without_arrays(type).op == Op.TypeSampler:
             return self.sampler_declarator(parameter, name)
         text = self.declarator(type, name)
+        if is_opaque(type) and parameter.has(Decoration.Coherent):
+            return "globallycoherent " + text
         if is_combined(type):
             sampler = self.names.local(name + "_sampler")
             self.samplers[parameter] = Expr(sampler)
