@@ -49,11 +49,17 @@ class _Signature:
     def __init__(self) -> None:
         self.names = Namer(KEYWORDS)
         self.lines: list[str] = []
+        self.built_ins: dict[str, str] = {}
 
     def add(self, attributes: str, wanted: str, type: str) -> str:
         name = self.names.claim(wanted)
         self.lines.append(f"    {attributes} {name}: {type},\n")
         return name
+
+    def built_in(self, builtin: str, attributes: str, type: str) -> str:
+        if builtin not in self.built_ins:
+            self.built_ins[builtin] = self.add(f"@builtin({builtin}){attributes}", builtin, type)
+        return self.built_ins[builtin]
 
     def declare(self, writer: WgslWriter, wanted: str) -> str:
         name = writer.names.claim(wanted)
@@ -161,10 +167,10 @@ class Stage:
             writer.origin = located[key][0].variable.origin
             self.location(located[key], key[2] if blends and key[0] == StorageClass.Output else -1)
         writer.origin = self.program.function.origin
-        if self.kind == "vertex" and not any(["@builtin(position)" in line for line in self.outputs.lines]):
-            self.outputs.add("@builtin(position)", "position", "vec4f")
-        if writer.pixel:
-            self.pixel()
+        if self.kind == "vertex":
+            self.outputs.built_in("position", "", "vec4f")
+        for builtin, (name, type) in writer.stage_inputs.items():
+            self.before.append(f"{name} = {self.given}.{self.inputs.built_in(builtin, '', type)}")
         if ExecutionMode.EarlyFragmentTests in self.program.modes:
             self.check_early_tests()
         self.entry_point()
@@ -179,7 +185,8 @@ class Stage:
             self.declare_private(
                 place, slot.type, whole.args[slot.path[0]] if whole.op == Op.ConstantComposite else None
             )
-        if slot.builtin == BuiltIn.PointSize and output and self.points_are_single(slot):
+        if slot.builtin == BuiltIn.PointSize and output:
+            self.check_point_size(slot)
             return
         row = BUILT_INS.get((self.kind, output, slot.builtin))
         if row is None:
@@ -193,7 +200,7 @@ class Stage:
         own = writer.type_name(inner)
         invariant = " @invariant" if builtin == "position" and Decoration.Invariant in slot.decorations else ""
         signature = self.outputs if output else self.inputs
-        name = signature.add(f"@builtin({builtin}){invariant}", builtin, type or own)
+        name = signature.built_in(builtin, invariant, type or own)
         writer.bindings.append(TargetBinding(variable, name, f"@builtin({builtin})"))
         converts = type != "" and type != own
         if output:
@@ -204,7 +211,7 @@ class Stage:
             value += " - vec4f(0.5, 0.5, 0.0, 0.0)"
         self.before.append(f"{'let ' if variable in self.passed else ''}{place} = {value}")
 
-    def points_are_single(self, slot: Slot) -> bool:
+    def check_point_size(self, slot: Slot) -> None:
         """WebGPU draws every point as one pixel."""
         for inst in self.program.instructions():
             if inst.op == Op.Store and root_of(inst.args[0]) is slot.variable:
@@ -213,7 +220,6 @@ class Stage:
                     continue
                 if value.op != Op.Constant or scalar_value(value) != 1:
                     raise self.writer.lacks("a point size other than 1", inst)
-        return True
 
     def location(self, slots: list[Slot], source: int) -> None:
         """The variables that share a location share one vector. `source` is their index for blending, if any."""
@@ -246,22 +252,13 @@ class Stage:
                     target = lanes_of(whole, size, slot.component + lane, 1)
                     self.after.append(f"{target.text} = {lanes_of(own, rows, lane, 1).text}")
 
-    def pixel(self) -> None:
-        if not any(["@builtin(position)" in line for line in self.inputs.lines]):
-            self.inputs.lines.append("    @builtin(position) position_of_pixel: vec4f,\n")
-            name = "position_of_pixel"
-        else:
-            name = "position"
-        self.writer.declarations.append(f"var<private> {self.writer.pixel}: vec2i;\n")
-        self.before.append(f"{self.writer.pixel} = vec2i({self.given}.{name}.xy)")
-
     def check_early_tests(self) -> None:
         """They make no difference to a shader that only gives out colours."""
         facts = self.writer.facts
         writes = any(
             [variable in facts.written for variable in self.program.used if variable.words[0] in RESOURCE_STORAGE]
         )
-        if writes or facts.discards or any(["@builtin" in line for line in self.outputs.lines]):
+        if writes or facts.discards or self.outputs.built_ins:
             raise self.writer.lacks("early fragment tests in a shader that discards, or writes more than colours")
 
     def entry_point(self) -> None:

@@ -6,8 +6,9 @@ from shadewright._shim import Final, final
 from shadewright.source.diagnostics import CompileError, failure
 from shadewright.spirv.graph import Inst
 
-# Neither is SPIR-V.
+# None of these is SPIR-V.
 ATOMIC_TYPE: Final = 0xFFF2  # atomic<T>, whose operand is T
+AGREED: Final = 0xFFF3  # its operand, as the workgroup's first invocation has it
 AT_RUN_TIME: Final = 85  # its operand, but no constant expression; the number is free, and among the pure opcodes
 
 
@@ -17,7 +18,7 @@ class Facts:
         self.read: set[Inst] = set()  # storage textures
         self.written: set[Inst] = set()  # those, and buffers
         self.atomics: dict[Inst, list[Inst]] = {}  # the pointers that atomics use, by variable
-        self.barriers: list[Inst] = []
+        self.barriers = False
         self.fenced = 0  # the semantics of all the barriers that are for memory alone
         self.discards = False
         self.elements: dict[Inst, list[Inst]] = {}  # the variables that an array of resources was split into

@@ -13,7 +13,7 @@ from shadewright.passes.copying import derived
 from shadewright.passes.effects import is_std450, root_of
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.layout import integer_value, is_array
-from shadewright.spirv.spec import Op, Std450, StorageClass
+from shadewright.spirv.spec import ExecutionModel, Op, Std450, StorageClass
 
 
 def lower(program: Program) -> Facts:
@@ -31,6 +31,10 @@ def lower(program: Program) -> Facts:
         for label in function.body:
             survey.block(label)
     repack(program, facts)
+    if facts.barriers and program.stage == ExecutionModel.GLCompute:
+        from shadewright.back.wgsl.uniformity import prove_uniformity
+
+        prove_uniformity(program)
     return facts
 
 
@@ -110,7 +114,7 @@ class _Survey:
             elif op == Op.ImageRead or op == Op.ImageWrite:
                 (facts.read if op == Op.ImageRead else facts.written).add(handle_roots(inst.args[0])[0])
             elif op == Op.ControlBarrier:
-                facts.barriers.append(inst)
+                facts.barriers = True
             elif op == Op.MemoryBarrier:
                 facts.fenced |= integer_value(inst.args[-1])
             elif op == Op.Kill or op == Op.TerminateInvocation or op == Op.DemoteToHelperInvocation:

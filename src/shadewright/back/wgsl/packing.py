@@ -117,6 +117,8 @@ class Packer:
             type.notes = part.type.notes
             sizes = self.facts.sizes.get(part.type, [0] * len(type.args))
             self.facts.sizes[type] = sizes[:-1] + [layout.stride - max(layout.parts[0].offsets)]
+            longer = array.parts[0] = Stored(part.value, type, layout.stride, part.alignment)
+            longer.parts, longer.members = part.parts, part.members
             return type
         array.padded = True
         return self.new_struct("Padded", [part.type], ["value"], [layout.stride])

@@ -5,6 +5,7 @@ from __future__ import annotations
 from shadewright._shim import Final, final
 from shadewright.back.bindings import TargetBinding
 from shadewright.back.expr import Expr
+from shadewright.back.spellings import word_end
 from shadewright.back.types import is_combined, is_opaque, pointee
 from shadewright.back.wgsl.writer import WgslWriter
 from shadewright.spirv.graph import Inst
@@ -36,7 +37,8 @@ class _Resource:
         self.binding = -1
 
 
-def declare_resources(writer: WgslWriter) -> None:
+def declare_resources(writer: WgslWriter) -> dict[TargetBinding, str]:
+    """Returns the declarations."""
     program = writer.program
     resources = _resources(writer)
     taken: dict[tuple[int, int], _Resource] = {}
@@ -52,13 +54,33 @@ def declare_resources(writer: WgslWriter) -> None:
                 elif own and resource.variable in program.used:
                     _check_alias(writer, first.variable, resource.variable)
     free = 0
+    declared: dict[TargetBinding, str] = {}
     for resource in resources:
         if resource.variable in program.used:
             while resource.binding < 0:
                 if taken.setdefault((resource.group, free), resource) is resource:
                     resource.binding = free
                 free += 1
-            _declare(writer, resource)
+            text = _declare(writer, resource)
+            declared[writer.bindings[-1]] = text
+    return declared
+
+
+def drop_unread(writer: WgslWriter, declared: dict[TargetBinding, str]) -> None:
+    """Such as the sampler of a texture that is only fetched from. An automatic layout has no entry for these."""
+    code = "".join(writer.functions)
+    unread = {binding for binding in declared if not _mentions(code, binding.name)}
+    if unread:
+        texts = {declared[binding] for binding in unread}
+        writer.declarations = [text for text in writer.declarations if text not in texts]
+        writer.bindings = [binding for binding in writer.bindings if binding not in unread]
+
+
+def _mentions(code: str, name: str) -> bool:
+    at = code.find(name)
+    while at >= 0 and (code[at - 1] not in " ([&!~-" or word_end(code, at) != at + len(name)):
+        at = code.find(name, at + 1)
+    return at >= 0
 
 
 def _resources(writer: WgslWriter) -> list[_Resource]:
@@ -89,7 +111,7 @@ def _check_alias(writer: WgslWriter, first: Inst, second: Inst) -> None:
         raise writer.lacks("two views of one binding that is written", second)
 
 
-def _declare(writer: WgslWriter, resource: _Resource) -> None:
+def _declare(writer: WgslWriter, resource: _Resource) -> str:
     variable = resource.variable
     writer.origin = variable.origin
     type = pointee(variable)
@@ -120,6 +142,7 @@ def _declare(writer: WgslWriter, resource: _Resource) -> None:
     binding.role = resource.role
     binding.members = members
     writer.bindings.append(binding)
+    return writer.declarations[-1]
 
 
 def _block_instance(block: str) -> str:

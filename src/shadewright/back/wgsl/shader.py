@@ -7,7 +7,7 @@ from shadewright.back.functions import write_functions
 from shadewright.back.prepare import prepare
 from shadewright.back.wgsl.entry import Stage, check_stage
 from shadewright.back.wgsl.lower import lower
-from shadewright.back.wgsl.resources import declare_resources
+from shadewright.back.wgsl.resources import declare_resources, drop_unread
 from shadewright.back.wgsl.writer import WgslWriter
 from shadewright.spirv.graph import Module
 from shadewright.spirv.spec import ExecutionModel
@@ -21,10 +21,11 @@ def translate(
     check_stage(program)
     writer = WgslWriter(program, lower(program))
     stage = Stage(writer)
-    declare_resources(writer)
+    resources = declare_resources(writer)
     stage.declare()
     write_functions(writer, stage.inner)
     stage.finish()
+    drop_unread(writer, resources)
     header = [f"enable {extension};\n" for extension in sorted(writer.extensions)]
     if writer.gradients and program.stage == ExecutionModel.Fragment:
         header.append("diagnostic(off, derivative_uniformity);\n")

@@ -6,7 +6,10 @@ from shadewright._shim import Final
 from shadewright.back.expr import Expr, call
 from shadewright.back.instructions import spell
 from shadewright.back.statements import BREAK, IF, LOOP, Statement
+from shadewright.back.supplied import define
 from shadewright.back.types import pointee
+from shadewright.back.wgsl.facts import AGREED
+from shadewright.back.wgsl.tables.library import AGREEMENT
 from shadewright.back.wgsl.tables.spellings import ATOMICS, DERIVATIVES, SCANS, SUBGROUP_ROWS
 from shadewright.back.wgsl.writer import WgslWriter
 from shadewright.spirv.graph import Inst
@@ -14,7 +17,7 @@ from shadewright.spirv.layout import integer_value
 from shadewright.spirv.shape import BOOL, FLOAT, UINT
 from shadewright.spirv.spec import ExecutionModel, MemorySemantics, Op, Scope, StorageClass
 
-_VOTES: Final = ("subgroupAll", "subgroupAny", "subgroupBallot")
+_VOTES: Final = (Op.GroupNonUniformAll, Op.GroupNonUniformAny, Op.GroupNonUniformBallot)
 
 
 def special(writer: WgslWriter, inst: Inst) -> Expr | None:
@@ -31,6 +34,8 @@ def special(writer: WgslWriter, inst: Inst) -> Expr | None:
     if op == Op.ControlBarrier or op == Op.MemoryBarrier:
         _barrier(writer, inst)
         return None
+    if op == AGREED:
+        return _agreed(writer, inst)
     if op == Op.ArrayLength:
         array = writer.part(writer.operand(inst.args[0]), pointee(inst.args[0]), inst.words[0])
         return writer.result(Expr(f"arrayLength(&{array.text})"), UINT, inst.result_type)
@@ -125,6 +130,17 @@ def _barrier(writer: WgslWriter, inst: Inst) -> None:
     writer.line("workgroupBarrier()")
 
 
+def _agreed(writer: WgslWriter, inst: Inst) -> Expr:
+    type = writer.type_name(inst.result_type)
+    key = "agreed " + type
+    if key not in writer.supplied_names:
+        index = writer.stage_input("local_invocation_index", "u32")
+        slot = writer.names.claim("agreed_" + type)
+        writer.declarations.append(f"var<workgroup> {slot}: {type};\n")
+        writer.supplied_names[key] = define(writer, "agreed", AGREEMENT.format(type=type, index=index, slot=slot))
+    return call(writer.supplied_names[key], [writer.operand(inst.args[0])])
+
+
 def _subgroup(writer: WgslWriter, inst: Inst) -> Expr:
     op = inst.op
     if writer.program.stage == ExecutionModel.Vertex:
@@ -142,6 +158,6 @@ def _subgroup(writer: WgslWriter, inst: Inst) -> Expr:
         raise writer.lacks("a broadcast in a quad from an invocation that is not constant")
     else:
         row = SUBGROUP_ROWS[op]
-    if operands and writer.shape(operands[0].result_type).kind == BOOL and not row.startswith(_VOTES):
+    if operands and writer.shape(operands[0].result_type).kind == BOOL and op not in _VOTES:
         row = f"$T({row.replace('$0', '$uint($0)')})"  # only numbers can be passed around
     return spell(writer, row, inst, operands)

@@ -95,8 +95,7 @@ def _texel(writer: WgslWriter, access: ImageAccess) -> Expr:
     if access.offset is not None:
         position = binary(position, "+", writer.signed(access.offset, INT))
     if image.dim == Dim.SubpassData:
-        writer.pixel = writer.pixel or writer.names.claim("pixel")
-        position = Expr(writer.pixel)
+        position = Expr(f"vec2i({writer.stage_input('position', 'vec4f')}.xy)")
     arguments = [writer.operand(access.image), position]
     if image.arrayed:
         arguments.append(lanes_of(whole, size, image.axes, 1))

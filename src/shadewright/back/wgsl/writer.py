@@ -38,6 +38,7 @@ class WgslWriter(Writer):
         self.facts = facts
         self.compared = compared(program)
         self.has_ternary = False
+        self.endless_test = "true"
         self.has_overloads = False
         self.has_do = False
         self.has_comma = False
@@ -45,7 +46,7 @@ class WgslWriter(Writer):
         self.discard_demotes = True
         self.splits_samplers = True
         self.extensions: set[str] = set()  # to enable
-        self.pixel = ""  # the name of the fragment's position, once a subpass input needs it
+        self.stage_inputs: dict[str, tuple[str, str]] = {}  # the variable and type of each built-in that we need
         self.late: list[str] = []  # what a `const` may not mention: overrides, and the maker of infinities
         self._ids: dict[int, Expr] = {}
 
@@ -53,6 +54,13 @@ class WgslWriter(Writer):
         from shadewright.back.wgsl.tables.library import LIBRARY
 
         return LIBRARY
+
+    def stage_input(self, builtin: str, type: str) -> str:
+        """The name of a variable that holds a built-in value, whether or not the shader declares it too."""
+        if builtin not in self.stage_inputs:
+            self.stage_inputs[builtin] = (self.names.claim(builtin), type)
+            self.declarations.append(f"var<private> {self.stage_inputs[builtin][0]}: {type};\n")
+        return self.stage_inputs[builtin][0]
 
     # Types.
 

@@ -118,4 +118,13 @@ fn $name(i: $T, n: $T, eta: $T) -> $T {
 }
 """
 
+AGREEMENT = """
+fn $name(value: {type}) -> {type} {{
+    if ({index} == 0u) {{
+        {slot} = value;
+    }}
+    return workgroupUniformLoad(&{slot});
+}}
+"""
+
 LIBRARY = definitions(_SOURCE)
