@@ -30,7 +30,7 @@ def test_code_reads_as_it_was_written(origin):
             o = vec4(sum, 1.0);
         }}"""
     text = sw.to_hlsl(ORIGINS[origin](source, "frag"))
-    assert "    return x > edge && edge > 0.0f ? (x - edge) * 2.0f : 0.0f;\n" in text
+    assert "    return (x > edge && edge > 0.0f) ? (x - edge) * 2.0f : 0.0f;\n" in text
     assert "    float3 sum = v.xyz;\n    for (int i = 0; i < 4; i++) {\n" in text
     assert "        } else if (sum.y > 2.0f) {\n            continue;\n" in text
     assert "sum += (float3)(ramp(v.w, sum.z) * -(v.x + v.y));" in text and "o = float4(sum, 1.0f);" in text
@@ -120,9 +120,14 @@ def compute(declarations, body, size=8):
 def test_atomics_and_shared_memory(runner):
     declarations = "layout(binding = 1) buffer B { int low; uint counts[]; }; shared uint total;"
     body = """if (x == 0u) total = 0u; barrier(); atomicAdd(total, x); barrier();
-        atomicMin(low, -int(x)); atomicAdd(counts[x], uint(counts.length())); atomicCompSwap(counts[9], counts[10], 7u);
+        atomicMax(low, int(x)); atomicAdd(counts[x], uint(counts.length())); atomicCompSwap(counts[9], counts[10], 7u);
         results[at] = vec4(total);"""
     assert_translates(runner, "hlsl", compute(declarations, body), "comp")
+    # FXC and DXC take a raw atomic's signedness from its operands; the readers here always take it as unsigned.
+    assert re.search(
+        r"int (_\d);\n +B.InterlockedMax\(0u, int\(x\), \1\)",
+        sw.to_hlsl(ORIGINS["ours"](compute(declarations, body), "comp")),
+    )
 
 
 def run_through_slang(runner, source, model):
@@ -133,7 +138,7 @@ def run_through_slang(runner, source, model):
 def test_doubles_keep_their_precision(runner):
     declarations = "layout(binding = 1) uniform U { dvec3 d; dmat4 m; };"
     body = """dvec3 big = d * double(x + 1u) * 1e12LF + 0.25LF; int e; double mantissa = frexp(big.x, e);
-        results[at] = vec4(floor(big) - big, ceil(big.x) - big.x) + vec4(trunc(-big) + big, mod(big.y, 7.0LF));
+        results[at] = vec4(floor(big) - big, ceil(big.x) - big.x) + vec4(roundEven(-big) + big, mod(big.y, 7.0LF));
         results[at + 1u] = vec4(sqrt(abs(big.x)) * sqrt(abs(big.x)) / abs(big.x) - 1.0LF < 1e-14LF, length(d), mantissa, e);
         results[at + 2u] = vec4(inverse(m)[x & 3u] * determinant(m));
         results[at + 3u] = vec4(normalize(cross(d, d.zxy + 1.0LF)), ldexp(mantissa, 3));"""

@@ -118,7 +118,9 @@ TRAPS = {
 
 @pytest.mark.parametrize("trap", TRAPS)
 @pytest.mark.parametrize("target", TARGETS)
-def test_common_trap(runner, target, trap):
+def test_common_trap(runner, request, target, trap):
+    if target == "hlsl-slang" and "row-major" in trap:
+        request.applymarker(pytest.mark.xfail(reason="Slang ignores column_major on an array of matrices"))
     structs, layout, members, value = TRAPS[trap]
     source = f"""{HEADER}{structs}
         layout(binding = 0, {layout}) uniform U {{ {members} }} u;

@@ -17,13 +17,14 @@ def write_functions(writer: Writer, entry_name: str) -> None:
     """Bind the global variables first. `entry_name` is what the entry point's own function is called."""
     program = writer.program
     for function in program.functions:
-        name = entry_name if function is program.function else writer.names.claim(function.name or "function")
+        name = entry_name if function is program.function else writer.names.function(function.name or "function")
         writer.functions.append(_function(writer, function, name))
         writer.names.start_function(program.used)
 
 
 def _function(writer: Writer, function: Inst, name: str) -> str:
     writer.origin = function.origin
+    writer.subject = None
     writer.names.start_function(writer.program.uses[function])
     writer.body = Body()
     callee = writer.callee = Callee(name, parameter_modes(function, writer.callees))

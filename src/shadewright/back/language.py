@@ -11,6 +11,7 @@ from shadewright.back.program import Program
 from shadewright.back.spellings import Spellings, Template
 from shadewright.back.statements import Local, Statement
 from shadewright.back.types import TypeInfo, part_type
+from shadewright.passes.effects import root_of
 from shadewright.source.diagnostics import CompileError, failure
 from shadewright.source.token import Token
 from shadewright.spirv.graph import Inst
@@ -52,6 +53,7 @@ class Language:
         self.bindings: list[TargetBinding] = []  # for reflection
         self.supplied_names: dict[str, str] = {}
         self.origin: Token | None = None  # of the instruction being written
+        self.subject: Inst | None = None  # the variable being declared, outside the functions
         self.depth = 0
         self._types: list[TypeInfo] = []
         self._structs: dict[str, str] = {}
@@ -121,7 +123,7 @@ class Language:
         return [f"case {label}:" if label else "default:" for label in labels]
 
     def once(self) -> str:
-        """Without `has_do`: the head of a loop whose body ends in `break`."""
+        """The head of a loop whose body ends in `break`."""
         return self.forever
 
     def hint(self, statement: Statement) -> str:
@@ -131,8 +133,16 @@ class Language:
     # What they share.
 
     def lacks(self, feature: str, inst: Inst | None = None) -> CompileError:
-        origin = inst.origin if inst is not None and inst.origin is not None else self.origin
-        return failure(f"{self.title} cannot express {feature}", origin)
+        return failure(f"{self.title} cannot express {feature}", self._place(inst or self.subject) or self.origin)
+
+    def _place(self, inst: Inst | None) -> Token | None:
+        """A built-in variable has no declaration, so it is placed at its first use."""
+        if inst is None or inst.origin is not None or inst.op != Op.Variable:
+            return inst.origin if inst is not None else None
+        for user in self.program.instructions():
+            if user.origin is not None and any([root_of(arg) is inst for arg in user.args]):
+                return user.origin
+        return None
 
     def descend(self, inst: Inst) -> None:
         """Before recursing into a type or constant; lower `depth` afterwards."""

@@ -11,6 +11,7 @@ class Namer:
     def __init__(self, reserved: frozenset[str], prefixes: tuple[str, ...] = ()) -> None:
         self.reserved = reserved
         self.prefixes = prefixes  # that no name may start with
+        self.built_in: frozenset[str] = frozenset()  # functions that variables may hide, since we never call them
         self._globals: dict[str, Inst | None] = {}
         self._locals: set[str] = set()
         self._in_use: set[Inst] = set()
@@ -24,6 +25,10 @@ class Namer:
             name = self._next(base)
         self._globals[name] = variable
         return name
+
+    def function(self, wanted: str) -> str:
+        name = self.legal(wanted)
+        return self.claim(name + "_" if name in self.built_in else name)
 
     def start_function(self, in_use: set[Inst]) -> None:
         self._locals = set()

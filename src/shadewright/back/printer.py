@@ -15,6 +15,7 @@ from shadewright.back.statements import (
     SWITCH,
     Local,
     Statement,
+    ends_in_jump,
 )
 from shadewright.back.types import is_aggregate
 from shadewright.back.writer import Writer
@@ -158,11 +159,9 @@ class Printer:
         self.line(indent, "}\n", "")
 
     def once(self, statement: Statement, indent: str) -> None:
-        writer = self.writer
-        if writer.has_do:
-            self.braced("do", statement.body, indent, "} while (false);\n")
-        else:
-            self.braced(writer.once(), statement.body + [Statement(BREAK)], indent)
+        """Not `do ... while (false)`, in which Slang mistranslates `break`."""
+        body = statement.body if ends_in_jump(statement.body) else statement.body + [Statement(BREAK)]
+        self.braced(self.writer.once(), body, indent)
 
 
 def _is_exit(statement: Statement) -> bool:

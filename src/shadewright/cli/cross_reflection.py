@@ -48,7 +48,7 @@ def reflection_json(module: Module, stage_names: dict[int, str]) -> str:
     types = Types()
     document: dict[str, Any] = {"entryPoints": [_entry_point(module, entry, stage_names) for entry in module.entry_points]}
     for inst in module.globals:
-        if inst.op == Op.TypeStruct and not inst.has(Decoration.BuiltIn, 0):
+        if inst.op == Op.TypeStruct:
             members = [_member(types, inst, index) for index in range(len(inst.args))]
             document.setdefault("types", {})[f"_{inst.id}"] = {"name": inst.name or f"_{inst.id}", "members": members}
         elif inst.op == Op.Variable and _list_for(inst):

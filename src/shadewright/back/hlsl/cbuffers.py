@@ -121,10 +121,10 @@ def _start(layout: Layout, end: int) -> int:
 
 
 def _gap(start: int, end: int) -> list[int]:
-    """The sizes, in words, of the vectors that fill it."""
+    """The sizes, in words, of the scalars and whole rows that fill it."""
     sizes: list[int] = []
     while start < end:
-        size = min(end - start, ROW - start % ROW)
+        size = ROW if start % ROW == 0 and end - start >= ROW else 4
         sizes.append(size >> 2)
         start += size
     return sizes

@@ -11,22 +11,35 @@ double $name($A a, $A b) {
 double $name($A x) {
     return @scalar_sqrt($sum(x# * x#));
 }
+== scalar_trunc
+double $name(double x) {
+    uint low;
+    uint high;
+    asuint(x, low, high);
+    int places = clamp(1075 - int((high >> 20u) & 0x7FFu), 0, 53);
+    uint low_mask = places >= 32 ? 0u : 0xFFFFFFFFu << uint(places);
+    uint high_mask = places == 53 ? 0x80000000u : 0xFFFFFFFFu << uint(max(places - 32, 0));
+    return asdouble(low & low_mask, high & high_mask);
+}
+== scalar_round
+double $name(double x) {
+    double whole = @scalar_trunc(x);
+    double rest = abs(x - whole);
+    bool away = rest > 0.5L || (rest == 0.5L && @scalar_trunc(whole * 0.5L) != whole * 0.5L);
+    return !away ? whole : x < 0.0L ? whole - 1.0L : whole + 1.0L;
+}
 == round64
 $A $name($A x) {
-    $A size = abs(x);
-    precise $A shifted = size + 4503599627370496.0L;
-    precise $A whole = shifted - 4503599627370496.0L;
-    return $A($each(size# >= 4503599627370496.0L ? x# : x# < 0.0L ? -whole# : whole#));
-}
-== floor64
-$A $name($A x) {
-    $A nearest = @round64(x);
-    return nearest - $A(nearest > x);
+    return $A($each(@scalar_round(x#)));
 }
 == trunc64
 $A $name($A x) {
-    $A whole = @floor64(abs(x));
-    return $A($each(x# < 0.0L ? -whole# : whole#));
+    return $A($each(@scalar_trunc(x#)));
+}
+== floor64
+$A $name($A x) {
+    $A whole = @trunc64(x);
+    return whole - $A(whole > x);
 }
 == mod/64
 $T $name($T x, $T y) {

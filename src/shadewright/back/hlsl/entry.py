@@ -62,7 +62,7 @@ class Stage:
             storage = variable.words[0]
             if storage in RESOURCE_STORAGE:
                 continue
-            writer.origin = variable.origin
+            writer.subject = variable
             if storage == StorageClass.Input or storage == StorageClass.Output:
                 self.stage_variable(variable)
             elif storage == StorageClass.Private:
@@ -291,6 +291,7 @@ class Stage:
 
     def derive(self, slot: Slot, signature: Signature, struct: Expr) -> str:
         writer = self.writer
+        writer.subject = slot.variable
         type = writer.type_name(slot.type)
         if slot.builtin in FROM_HOST:
             return f"{type}({self.from_host(slot.builtin)})"

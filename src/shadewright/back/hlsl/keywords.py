@@ -26,13 +26,10 @@ RasterizerOrderedTexture3D RasterizerState RenderTargetView SamplerComparisonSta
 SubpassInput SubpassInputMS Texture1D Texture1DArray Texture2D Texture2DArray Texture2DMS Texture2DMSArray Texture3D
 TextureBuffer TextureCube TextureCubeArray TriangleStream VertexShader RaytracingAccelerationStructure RayDesc RayQuery
 BuiltInTriangleIntersectionAttributes ResourceDescriptorHeap SamplerDescriptorHeap
-abort abs acos all any asdouble asfloat asfloat16 asin asint asint16 asuint asuint16 atan atan2 ceil clamp clip cos cosh
-countbits cross ddx ddx_coarse ddx_fine ddy ddy_coarse ddy_fine degrees determinant distance dot dot2add dst errorf exp
-exp2 f16tof32 f32tof16 faceforward firstbithigh firstbitlow floor fma fmod frac frexp fwidth isfinite isinf isnan ldexp
-length lerp lit log log10 log2 mad max min modf msad4 mul noise normalize pow printf radians rcp reflect refract
-reversebits round rsqrt saturate select sign sin sincos sinh smoothstep sqrt step tan tanh transpose trunc
-tex1D tex1Dbias tex1Dgrad tex1Dlod tex1Dproj tex2D tex2Dbias tex2Dgrad tex2Dlod tex2Dproj tex3D tex3Dbias tex3Dgrad
-tex3Dlod tex3Dproj texCUBE texCUBEbias texCUBEgrad texCUBElod texCUBEproj
+abs acos all any asdouble asfloat asfloat16 asin asint asint16 asuint asuint16 atan atan2 ceil clamp cos cosh countbits
+cross ddx ddx_coarse ddx_fine ddy ddy_coarse ddy_fine degrees determinant distance dot exp exp2 f16tof32 f32tof16
+firstbithigh firstbitlow floor fma frac fwidth length lerp log log2 mad max min mul normalize pow radians reflect
+refract reversebits round rsqrt saturate select sign sin sinh smoothstep sqrt step tan tanh transpose trunc
 AllMemoryBarrier AllMemoryBarrierWithGroupSync Barrier DeviceMemoryBarrier DeviceMemoryBarrierWithGroupSync
 GroupMemoryBarrier GroupMemoryBarrierWithGroupSync CheckAccessFullyMapped EvaluateAttributeAtSample
 EvaluateAttributeCentroid EvaluateAttributeSnapped GetAttributeAtVertex GetRenderTargetSampleCount
@@ -47,6 +44,11 @@ InstanceID InstanceIndex ObjectRayDirection ObjectRayOrigin ObjectToWorld Object
 PrimitiveIndex RayFlags RayTCurrent RayTMin ReportHit SetMeshOutputCounts TraceRay WorldRayDirection WorldRayOrigin
 WorldToObject WorldToObject3x4 WorldToObject4x3
 """
+_NEVER_CALLED: Final = """
+abort clip dot2add dst errorf faceforward fmod frexp isfinite isinf isnan ldexp lit log10 modf msad4 noise printf rcp
+sincos tex1D tex1Dbias tex1Dgrad tex1Dlod tex1Dproj tex2D tex2Dbias tex2Dgrad tex2Dlod tex2Dproj tex3D tex3Dbias
+tex3Dgrad tex3Dlod tex3Dproj texCUBE texCUBEbias texCUBEgrad texCUBElod texCUBEproj
+"""
 _SCALARS: Final = """
 bool int uint dword half float double min16float min10float min16int min12int min16uint
 float16_t float32_t float64_t int16_t int32_t int64_t uint16_t uint32_t uint64_t
@@ -54,3 +56,4 @@ float16_t float32_t float64_t int16_t int32_t int64_t uint16_t uint32_t uint64_t
 _SHAPES: Final = [""] + list("1234") + [f"{rows}x{columns}" for rows in "1234" for columns in "1234"]
 
 RESERVED: Final = frozenset(_WORDS.split() + [scalar + shape for scalar in _SCALARS.split() for shape in _SHAPES])
+BUILT_IN: Final = frozenset(_NEVER_CALLED.split())

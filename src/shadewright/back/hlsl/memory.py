@@ -159,7 +159,7 @@ def atomic(writer: HlslWriter, inst: Inst) -> Expr | None:
     if op == Op.AtomicISub:
         values = [Expr("-" + values[0].at(ATOM), PREFIX)]
     wanted = inst.mark > 0 and writer.values[inst.mark].uses > 0
-    original = [writer.temporary(seen)] if wanted or name.endswith("Exchange") else []
+    original = [writer.temporary(seen)] if wanted or kind == INT or name.endswith("Exchange") else []
     if raw:
         suffix = "64" if shape.width == 64 else ""
         writer.line(_method(writer, pointer, f"Interlocked{name}{suffix}", values + original).text)

@@ -48,7 +48,7 @@ def declare_resources(writer: HlslWriter) -> None:
     writer.registers.assign(registers)
     for register in registers:
         if register.variable is not None and register.variable in writer.program.used:
-            writer.origin = register.variable.origin
+            writer.subject = register.variable
             _declare(writer, register.variable, register)
     for variable, register in shared:  # buffers of one binding are views of the same bytes
         assert register.variable is not None

@@ -112,7 +112,7 @@ class Signature:
 
     def builtin(self, slot: Slot) -> None:
         writer = self.writer
-        writer.origin = slot.variable.origin
+        writer.subject = slot.variable
         which = slot.builtin
         name = slot.name or enumerant_name("BuiltIn", which)
         if which == BuiltIn.ClipDistance or which == BuiltIn.CullDistance:
@@ -143,7 +143,7 @@ class Signature:
         prefix = "SV_Target" if self.role == TARGETS else "PATCH" if self.role == PATCH else "TEXCOORD"
         for location in sorted(groups):
             first = groups[location][0]
-            self.writer.origin = first.variable.origin
+            self.writer.subject = first.variable
             if location >= (8 if self.role == TARGETS else _MOST_LOCATIONS):
                 raise self.writer.lacks(f"an input or output at location {location}")
             start = ""

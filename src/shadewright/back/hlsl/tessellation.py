@@ -141,15 +141,16 @@ class HullStage(_Tessellation):
         return Expr(f"if ({self.barrier}()) return")
 
     def guess_edges(self) -> int:
-        """From the levels that the shader writes."""
+        """From the levels that the shader writes, or else from its number of vertices."""
         most = 2
         for inst in self.program.instructions():
             which = (
                 inst.args[0].decoration(Decoration.BuiltIn) if inst.op == Op.AccessChain or inst.op == Op.Store else -1
             )
-            if which in _LEVELS:
-                last = inst.args[1].words[0] if inst.op == Op.AccessChain and inst.args[1].op == Op.Constant else 3
-                most = max(most, last + (3 if which == BuiltIn.TessLevelInner else 1))
+            if which in _LEVELS and inst.op == Op.AccessChain and inst.args[1].op == Op.Constant:
+                most = max(most, inst.args[1].words[0] + (3 if which == BuiltIn.TessLevelInner else 1))
+            elif which in _LEVELS:
+                most = max(most, self.program.mode(ExecutionMode.OutputVertices))
         return min(most, 4)
 
     def entry_point(self) -> None:

@@ -7,7 +7,7 @@ from shadewright.back.bindings import TargetBinding
 from shadewright.back.calls import IN, OUT
 from shadewright.back.expr import ATOM, BRACES, PREFIX, Expr, call, listed, ternary
 from shadewright.back.hlsl.cbuffers import Packing
-from shadewright.back.hlsl.keywords import RESERVED
+from shadewright.back.hlsl.keywords import BUILT_IN, RESERVED
 from shadewright.back.hlsl.registers import Registers
 from shadewright.back.hlsl.spellings import CONSTANT_ROWS, SPELLINGS
 from shadewright.back.images import ImageType, compared, is_image_access
@@ -46,6 +46,7 @@ _ZERO: Final = Expr("0")
 class HlslWriter(Writer):
     def __init__(self, program: Program, model: int, packing: Packing) -> None:
         super().__init__(program, f"HLSL shader model {model // 10}.{model % 10}", Namer(RESERVED), SPELLINGS)
+        self.names.built_in = BUILT_IN
         self.model = model  # 51 for 5.1
         self.packing = packing
         self.registers = Registers(program, model)
