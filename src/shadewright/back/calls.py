@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from shadewright._shim import Final, final
 from shadewright.back.program import SILENT
-from shadewright.back.types import is_opaque, pointee
+from shadewright.back.types import is_opaque, value_type
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.spec import Op
 
@@ -35,7 +35,8 @@ def parameter_modes(function: Inst, callees: dict[Inst, Callee]) -> list[int]:
     modes = [IN] * len(function.params)
     pointers: dict[Inst, int] = {}  # into which parameter
     for index, parameter in enumerate(function.params):
-        if parameter.result_type.op == Op.TypePointer and not is_opaque(pointee(parameter)):
+        type = value_type(parameter)
+        if type is not parameter.type and not is_opaque(type):
             pointers[parameter] = index
     if not pointers:
         return modes

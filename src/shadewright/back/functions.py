@@ -42,6 +42,7 @@ def _function(writer: Writer, function: Inst, name: str) -> str:
     printer.line("", writer.signature(function, name, parameters), " {\n")
     Structuriser(writer, function, blocks).write()
     writer.body.place_declarations()
+    writer.rearrange(writer.body.statements)
     printer.block(writer.body.statements, INDENT)
     printer.line("", "}\n", "")
     callee.gradients = writer.gradients != gradients

@@ -9,7 +9,7 @@ from shadewright.back.program import STD450
 from shadewright.back.spellings import OPERAND, STD, SUPPLIED, TEXT, Piece, Template
 from shadewright.back.statements import IF, Local, Statement
 from shadewright.back.supplied import supply, type_word
-from shadewright.back.types import is_aggregate, is_combined, part_type, pointee, value_type
+from shadewright.back.types import is_address, is_aggregate, is_combined, part_type, pointee, value_type
 from shadewright.back.uses import FAR, is_splat, lane_run
 from shadewright.back.writer import MEMORY, PHI_SHIFT, SHARED, Writer
 from shadewright.passes.effects import DERIVATIVE, EFFECT, PURE, effect_of
@@ -67,6 +67,9 @@ def _variable(writer: Writer, inst: Inst) -> None:
 
 def _written_memory(writer: Writer, pointer: Inst) -> int:
     root = writer.root(pointer)
+    if is_address(root.result_type):
+        writer.callee.has_effects = True
+        return SHARED
     memory = writer.values[root.mark].reads
     if memory == SHARED and root.op != Op.FunctionParameter:
         writer.callee.has_effects = True

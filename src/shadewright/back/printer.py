@@ -9,6 +9,7 @@ from shadewright.back.statements import (
     BREAK,
     CONTINUE,
     DECLARE,
+    HEADED,
     IF,
     LOOP,
     ONCE,
@@ -55,6 +56,8 @@ class Printer:
                 self.switch(statement, indent)
             elif kind == ONCE:
                 self.once(statement, indent)
+            elif kind == HEADED:
+                self.braced(statement.text, statement.body, indent)
             elif kind != DECLARE:
                 self.line(
                     indent, "break" if kind == BREAK else "continue" if kind == CONTINUE else statement.text, ";\n"
@@ -107,16 +110,16 @@ class Printer:
         hint = writer.hint(loop)
         body = loop.body
         steps = loop.other
-        tested = len(body) > 0 and _is_exit(body[0])
+        tested = len(body) > 0 and is_exit(body[0])
         in_header = not loop.tied and self.are_steps(steps)
         if not loop.continues and not (in_header and tested and steps and len(body) > 1):
-            ends_in_test = len(steps) == 1 and _is_exit(steps[0]) and not loop.tied
+            ends_in_test = len(steps) == 1 and is_exit(steps[0]) and not loop.tied
             if not (ends_in_test and writer.has_do):
                 body = body + steps
                 counts = counter is not None and len(body) > 1 and _is_count(body[-1], counter.text)
                 steps = [body.pop()] if counts else []
                 in_header = True
-        tested = in_header and len(body) > 0 and _is_exit(body[0])
+        tested = in_header and len(body) > 0 and is_exit(body[0])
         start = self.assignment(counter, indent) if counter is not None else ""
         test = negate(body[0].expr).text if tested else writer.endless_test
         if in_header and steps:
@@ -127,7 +130,7 @@ class Printer:
             self.line(indent, start, ";\n")
         if in_header:
             self.braced(hint + (f"while ({test})" if tested else writer.forever), body[1:] if tested else body, indent)
-        elif writer.has_do and len(steps) == 1 and _is_exit(steps[0]):
+        elif writer.has_do and len(steps) == 1 and is_exit(steps[0]):
             self.braced(hint + "do", body, indent, f"}} while ({negate(steps[0].expr).text});\n")
         else:
             # `continue` must run statements that no loop header can hold, so they open every turn but the first.
@@ -164,7 +167,7 @@ class Printer:
         self.braced(self.writer.once(), body, indent)
 
 
-def _is_exit(statement: Statement) -> bool:
+def is_exit(statement: Statement) -> bool:
     """Whether it is just `if (...) break;`."""
     if statement.kind != IF or statement.other or statement.declares or len(statement.body) != 1:
         return False

@@ -6,6 +6,7 @@ from shadewright._shim import EMPTY, Final, final
 from shadewright.back.expr import Expr
 from shadewright.spirv.graph import Inst
 
+HEADED: Final = -1  # `text`, then `body` in braces
 LINE: Final = 0  # `text`
 ASSIGN: Final = 1  # `text` = `expr`
 DECLARE: Final = 2  # nothing but its `declares`
@@ -89,6 +90,7 @@ class Body:
         parent = self.scope.parent
         assert parent is not None
         self.scope.closed = True
+        self.scope.outermost_loop = None
         self.scope = parent
 
     def assigned(self, local: Local, statement: Statement) -> None:
@@ -130,6 +132,7 @@ class Body:
     def place_declarations(self) -> None:
         for local in self.locals:
             place = local.place
+            local.place = local.scope = None  # leaves no cycles for the garbage collector
             if place is None:
                 continue
             if local.in_place:

@@ -2,7 +2,7 @@
 
 In a definition:
 - `$name` is the function's name, `$T` the result's type, `$A` to `$D` the operands' types, and `$m0` and `$m1` the
-  members of a struct result.
+  members of a struct result; `$M1` is the second one's type.
 - `$float`, `$int`, `$uint` and `$bool` are 32-bit types of the first operand's shape, `$signed` and `$unsigned` keep
   its width too, `$scalar` and `$column` are its parts, and `$triple` is three of its scalars.
 - `$each(...)` lists its text for each component of the first operand, with `#` as `.x`, `.y` and so on, or as nothing
@@ -69,6 +69,8 @@ def type_word(writer: Writer, word: str, result: Inst, operands: list[Inst]) -> 
         return writer.type_name(operands[ord(word) - ord("A")])
     if word == "m0" or word == "m1":
         return writer.members(result)[int(word[1])]
+    if word == "M1":
+        return writer.type_name(result.args[1])
     shape = writer.shape(operands[0])
     if word in _ROWS:
         return writer.shape_name(Shape(shape.kind, shape.width, _ROWS[word] or shape.rows, 1))

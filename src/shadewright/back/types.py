@@ -49,9 +49,15 @@ def pointee(pointer: Inst) -> Inst:
     return pointer.result_type.args[0]
 
 
+def is_address(type: Inst) -> bool:
+    """Whether it is a buffer address: a pointer that is a value like any other."""
+    return type.op == Op.TypePointer and type.words[0] == StorageClass.PhysicalStorageBuffer
+
+
 def value_type(inst: Inst) -> Inst:
     """The type that a parameter or operand is declared with: its own, or else what it points to."""
-    return pointee(inst) if inst.result_type.op == Op.TypePointer else inst.result_type
+    type = inst.result_type
+    return type.args[0] if type.op == Op.TypePointer and not is_address(type) else type
 
 
 def is_opaque(type: Inst) -> bool:

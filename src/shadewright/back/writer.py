@@ -81,6 +81,13 @@ class Writer(Language):
 
     # What a target may define otherwise.
 
+    def place(self, pointer: Inst) -> Expr:
+        """What an access chain starts from."""
+        return self.operand(pointer)
+
+    def rearrange(self, statements: list[Statement]) -> None:
+        """May change a function's finished statements before they are printed."""
+
     def load(self, inst: Inst) -> Expr:
         return self.operand(inst.args[0])
 
@@ -247,7 +254,7 @@ class Writer(Language):
             self.costly = self.costly or not variable.cheap
             self.info(pointee(base)).touched |= 1 << min(member, 60)
             return self._chain(variable.parts[member], inst, 2)
-        return self._chain(self.operand(base), inst, 1)
+        return self._chain(self.place(base), inst, 1)
 
     def _chain(self, expr: Expr, chain: Inst, start: int) -> Expr:
         """Applies the indices from operand `start` on."""
