@@ -81,3 +81,17 @@ def is_decorated(variable: Inst, decoration: int) -> bool:
     if variable.has(decoration) or block.op != Op.TypeStruct:
         return variable.has(decoration)
     return len({note.member for note in block.notes if note.kind == decoration}) == len(block.args)
+
+
+def holds_array(type: Inst) -> bool:
+    """Whether it is an array, or a struct with one at any depth."""
+    pending = [type]
+    seen: set[Inst] = set()
+    while pending:
+        type = pending.pop()
+        if type.op == Op.TypeArray:
+            return True
+        if type.op == Op.TypeStruct and type not in seen:
+            seen.add(type)
+            pending += type.args
+    return False
