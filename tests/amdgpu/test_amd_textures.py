@@ -161,6 +161,16 @@ def test_a_level_that_turns_out_to_be_zero_is_folded():
     assert {image.opcode for image in report(source, "frag").images} == {"image_load", "image_sample_lz"}
 
 
+def test_reads_of_all_samples_become_one_instruction():
+    result = report(
+        sampling_shader("sampler2DMS", [", ".join(f"texelFetch(t, p, {n}).y" for n in range(4))]), "frag", "gfx1201"
+    )
+    check_against_llvm_mc(result)
+    assert [(image.opcode, image.dim, image.line > 0) for image in result.images] == [
+        ("image_msaa_load", "2dmsaa", True)
+    ]
+
+
 def test_a_sparse_read_has_a_dword_for_residency():
     before = "vec4 texel; bool resident = sparseTexelsResidentARB(sparseTexelFetchARB(t, p, 3, texel));"
     result = report(fragment("layout(binding = 0) uniform sampler2D t;", ["resident ? texel : v"], before), "frag")

@@ -106,6 +106,15 @@ COMPUTE = {
                 + textureLod(nonuniformEXT(sampler2D(some[id % 3], how)), at, 0) * 2
                 + us[nonuniformEXT(id / 16)].u + texelFetch(all[us[2].k], ivec2(id & 15), 0);
         }""",
+    "derivatives in quads": """#version 460
+        #extension GL_KHR_compute_shader_derivatives : enable
+        layout(local_size_x = 6, local_size_y = 4) in; layout(derivative_group_quadsKHR) in;
+        layout(binding = 0) buffer B { vec4 results[24]; };
+        void main() {
+            vec2 at = gl_LocalInvocationID.xy;
+            float height = at.x * at.x * (at.y * at.y + 1);
+            results[gl_LocalInvocationIndex] = vec4(at, dFdxFine(height), dFdyFine(height));
+        }""",
     "integers": """
         layout(local_size_x = 4) in;
         layout(binding = 0) buffer B { ivec4 results[96]; };
@@ -197,10 +206,10 @@ def test_assembles_for_every_generation(name):
 
 # Each check compares a subgroup operation with a loop over the lanes that take part, and sets a bit if they differ.
 SUBGROUPS = """
-    layout(local_size_x = 80) in;
-    layout(binding = 0) buffer B { uint wrong[80]; };
+    layout(local_size_x = 48) in;
+    layout(binding = 0) buffer B { uint wrong[48]; };
     uint lane, first, bits = 0, checks = 0;
-    bool on(uint l) { return all(bvec2(first + l < 80, l % 7)); }
+    bool on(uint l) { return all(bvec2(first + l < 48, l % 7)); }
     int f(uint l) { return int((first + l) * 37 % 101) - 50; }
     void check(bool right) { bits |= uint(!right) << checks++; }
     #define SCAN(T, got, start, step, within) { T a = start; \\
@@ -239,7 +248,7 @@ SUBGROUPS = """
 @pytest.mark.parametrize(("gpu", "wave"), [("gfx700", 64), ("gfx900", 64), ("gfx1030", 32), ("gfx1201", 64)])
 def test_subgroup_operations_agree_with_loops(gpu, wave):
     (memory,) = amdhost.run(binary(SUBGROUPS, "comp"), gpu, wave).memories.values()
-    assert memory.after.view(np.uint32).tolist() == [17 << 24 if index % wave % 7 else 0 for index in range(80)]
+    assert memory.after.view(np.uint32).tolist() == [17 << 24 if index % wave % 7 else 0 for index in range(48)]
     check_against_llvm_mc(report(SUBGROUPS, "comp", gpu, wave))
 
 

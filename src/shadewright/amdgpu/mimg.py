@@ -79,7 +79,7 @@ def encoding_for(generation: int, scattered: bool = False) -> Encoding:
 class BaseOpcode:
     name: str
     operation: str  # "fetch", "store", "sample", "gather", "resinfo", "lod", or "atomic_" and what it computes
-    # Of "offset", "bias", "compare", "gradients", "g16", "lod", "lz", "mip", "clamp", "packed" and "signed".
+    # Of "offset", "bias", "compare", "gradients", "g16", "lod", "lz", "mip", "clamp", "packed", "signed", "samples".
     modifiers: frozenset[str]
     numbers: dict[int, int] = field(compare=False)  # the opcode field, by the generation of each encoding that has it
 
@@ -98,6 +98,11 @@ class BaseOpcode:
     @property
     def sampler(self) -> bool:
         return self.operation in ("sample", "gather", "lod")
+
+    @property
+    def four_samples(self) -> bool:
+        """Whether it reads one component of four samples of a multisampled texel."""
+        return "samples" in self.modifiers
 
     @property
     def gradients(self) -> bool:
@@ -125,6 +130,8 @@ class BaseOpcode:
     def takes(self, dim: Dimension) -> bool:
         if self.gather:
             return dim.name in ("2d", "2darray", "cube")
+        if self.four_samples:
+            return dim.multisampled
         return not dim.multisampled or self.operation == "resinfo" or not (self.sampler or self.lod_or_mip)
 
     def operands(self, dim: Dimension) -> tuple[str, ...]:
@@ -145,14 +152,14 @@ class BaseOpcode:
 
     def data_dwords(self, dmask: int, d16: bool = False, tfe: bool = False) -> int:
         """`d16` is the packed kind of gfx810 and later. `tfe` adds a dword that says whether texels were resident."""
-        return _dwords(4 if self.gather else max(dmask.bit_count(), 1), d16) + tfe
+        return _dwords(4 if self.gather or self.four_samples else max(dmask.bit_count(), 1), d16) + tfe
 
     @property
     def dmasks(self) -> tuple[int, ...]:
         """One mask for each amount of data that it can move."""
         if self.atomic:
             return (3, 15) if self.operation.endswith("cmpswap") else (1, 3)
-        return (1,) if self.gather else (1, 3, 7, 15)
+        return (1,) if self.gather or self.four_samples else (1, 3, 7, 15)
 
 
 def _dwords(count: int, packed: bool) -> int:
@@ -231,6 +238,7 @@ def _base_opcodes() -> Iterator[BaseOpcode]:
         yield _base(f"atomic_{kind}", "", f"atomic_{kind}", {6: 29 + index, 10: 29 + index})
     for index, kind in enumerate(("add_flt", "min_flt", "max_flt")):
         yield _base(f"atomic_{kind}", "", f"atomic_{kind}", {12: 0x83 + index})
+    yield BaseOpcode("image_msaa_load", "fetch", frozenset(["samples"]), {11: 24, 12: 24})
     yield _base("get_resinfo", "", "resinfo", _numbers(14, 23))
     yield _base("get_lod", "", "lod", _numbers(0x60, 56))
     yield from _sampling_opcodes()

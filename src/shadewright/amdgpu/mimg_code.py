@@ -53,11 +53,16 @@ def _range(registers: tuple[int, ...]) -> str:
     return f"v{registers[0]}" if len(registers) == 1 else f"v[{registers[0]}:{registers[-1]}]"
 
 
+def _uses_vsample(base: BaseOpcode) -> bool:
+    """Which of gfx12's two formats it has."""
+    return base.sampler or base.four_samples
+
+
 def _address_fields(base: BaseOpcode, encoding: Encoding) -> int:
     """How many addresses name their own register. The rest follow the last of these."""
     if not encoding.nsa:
         return 1
-    return {10: 13, 11: 5, 12: 4 if base.sampler else 5}[encoding.generation]
+    return {10: 13, 11: 5, 12: 4 if _uses_vsample(base) else 5}[encoding.generation]
 
 
 @dataclass(frozen=True)
@@ -108,7 +113,7 @@ class ImageInstruction:
         fields = {"dmask": self.dmask, "vdata": self.vdata[0], "th": self.hint, "scope": self.scope}
         fields |= dict.fromkeys(self.flags, 1) | {"dim": self.dim.number if self.dim and generation >= 10 else 0}
         if generation >= 12:
-            kind, tail = _VSAMPLE if self.base.sampler else _VIMAGE, bytes(addresses[:4])
+            kind, tail = _VSAMPLE if _uses_vsample(self.base) else _VIMAGE, bytes(addresses[:4])
             fields |= {"op": number, "rsrc": self.resource, "samp": self.sampler, "vaddr4": sum(addresses[4:])}
         else:
             kind, tail = _MIMG, bytes(addresses[1:])
