@@ -1,0 +1,1 @@
+"""What GLSL has, as data."""
