@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from shadewright._empty import EMPTY as EMPTY
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any as Any
@@ -18,15 +20,3 @@ else:
 
     def mypyc_attr(*_flags, **_options):
         return final
-
-
-class _SharedEmptyList(list):  # type: ignore[type-arg]
-    """Most nodes have no literals, notes or body. They share one list, which must stay empty."""
-
-    def _refuse(self, *_: object) -> NoReturn:
-        raise TypeError("this empty list is shared between nodes: assign a new list instead of changing it")
-
-    append = extend = insert = __setitem__ = __iadd__ = _refuse
-
-
-EMPTY: Final[list[Any]] = _SharedEmptyList()

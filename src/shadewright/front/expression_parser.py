@@ -22,7 +22,7 @@ from shadewright.front.syntax import (
     Text,
     Unary,
 )
-from shadewright.source.diagnostics import CompileError, Diagnostics
+from shadewright.source.diagnostics import Diagnostics, failure
 from shadewright.source.token import Token
 
 MAX_NESTING: Final = 200
@@ -90,8 +90,7 @@ class ExpressionParser:
     def descend(self) -> None:
         self.depth += 1
         if self.depth > MAX_NESTING:
-            self.diagnostics.error(self.token, f"this is nested too deeply: the limit is {MAX_NESTING} levels")
-            raise CompileError(self.diagnostics.items)
+            raise failure(f"this is nested too deeply: the limit is {MAX_NESTING} levels", self.token)
 
     def expression(self) -> Expr:
         left = self.assignment()

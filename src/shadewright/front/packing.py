@@ -88,6 +88,11 @@ def scalar_size(type: Type) -> int:
     return 8 if type.kind == REFERENCE else max(WIDTHS[type.base] >> 3, 1)
 
 
+def reference_stride(reference: Type) -> int:
+    """How far `reference + 1` lies from `reference`."""
+    return round_up((reference.element.packing or STD430).size(reference.element), reference.alignment)
+
+
 def paired(column_major: Packing, row_major: Packing) -> Packing:
     column_major.transposed = row_major
     row_major.transposed = column_major

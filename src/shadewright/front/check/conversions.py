@@ -10,9 +10,7 @@ from shadewright.front.types import (
     ERROR,
     MATRIX,
     NO_BASE,
-    REFERENCE,
     SCALAR,
-    VECTOR,
     Type,
     is_float,
     is_integer,
@@ -43,8 +41,6 @@ def to_base(checker: Checker, expr: Expr, base: int) -> Expr:
 
 
 def convert(checker: Checker, expr: Expr, type: Type) -> Expr:
-    if expr.type.kind == REFERENCE and isinstance(expr, Convert) and VECTOR not in (expr.operand.type.kind, type.kind):
-        expr = expr.operand  # an address that is a constant stays one
     node = Convert(expr, type)
     node.traits = expr.traits
     source = expr.type

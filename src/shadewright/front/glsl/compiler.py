@@ -11,7 +11,7 @@ from shadewright.front.glsl.link import assign_bindings, gather_uniforms
 from shadewright.front.glsl.locations import assign_locations
 from shadewright.front.glsl.modes import finish_stage
 from shadewright.front.glsl.parser import GlslParser
-from shadewright.front.glsl.tables.requirements import COMPUTE, MESH
+from shadewright.front.glsl.tables.requirements import MESH
 from shadewright.front.lower.program import lower_program
 from shadewright.front.options import Options
 from shadewright.front.preprocessed import Directive, Preprocessed
@@ -22,7 +22,7 @@ _TESSELLATION: Final = "400 es320 ARB_tessellation_shader EXT_tessellation_shade
 _STAGE_REQUIREMENTS: Final = {
     "vert": "",
     "frag": "",
-    "comp": COMPUTE,
+    "comp": "430 es310 ARB_compute_shader",
     "geom": "150 es320 EXT_geometry_shader",
     "tesc": _TESSELLATION,
     "tese": _TESSELLATION,

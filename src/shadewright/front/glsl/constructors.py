@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from shadewright.front import types
-from shadewright.front.check.conversions import assemble, coerce, convert, to_base
+from shadewright.front.check.conversions import assemble, coerce, convert, number_literal, to_base
 from shadewright.front.check.expressions import check_initializer, sized_like
 from shadewright.front.glsl.context import Context
 from shadewright.front.glsl.tables.requirements import PACK_420
 from shadewright.front.glsl.type_names import spell
-from shadewright.front.syntax import RUNTIME, SPECIALIZED, Braces, Construct, Expr, Missing
+from shadewright.front.packing import reference_stride
+from shadewright.front.syntax import RUNTIME, SEQUENCE, SPECIALIZED, Binary, Braces, Construct, Convert, Expr, Missing
+from shadewright.front.tokens import MINUS
 from shadewright.front.types import (
     ARRAY,
     COOPERATIVE,
@@ -47,7 +49,8 @@ def construct(context: Context, token: Token, type: Type, arguments: list[Expr])
     if type.kind == COOPERATIVE:
         return _cooperative(context, token, type, arguments)
     if len(arguments) == 1 and _converts_as_address(context, token, first.type, type):
-        return convert(context, first, type)
+        address = _constant_address(first) if type.kind == SCALAR else None
+        return convert(context, first, type) if address is None else number_literal(token, type, address % (1 << 64))
     given = ", ".join([spell(argument.type) for argument in arguments])
     return context.wrong(token, f"{spell(type)} cannot be constructed from {given}")
 
@@ -139,6 +142,22 @@ def _converts_as_address(context: Context, token: Token, source: Type, target: T
     if other is pair:
         context.features.require(token, "converting between a buffer reference and uvec2", "EXT_buffer_reference_uvec2")
     return other is pair or other is whole or other.kind == REFERENCE
+
+
+def _constant_address(expr: Expr) -> int | None:
+    """This makes `uint64_t(Block(0ul) + 1)`, the idiom for a block's size, a constant."""
+    offset = 0
+    while expr.value is None:
+        if isinstance(expr, Binary) and expr.type is expr.left.type and expr.form != SEQUENCE and expr.right.value:
+            if expr.type.kind != REFERENCE:
+                return None
+            offset += int(expr.right.value[0]) * reference_stride(expr.type) * (-1 if expr.operator == MINUS else 1)
+            expr = expr.left
+        elif isinstance(expr, Convert) and expr.type.kind == REFERENCE:
+            expr = expr.operand
+        else:
+            return None
+    return offset + sum([int(word) << 32 * index for index, word in enumerate(expr.value)])
 
 
 def _null(token: Token, type: Type) -> Expr:

@@ -36,7 +36,7 @@ def declare_function(context: Context, declaration: FunctionDeclaration) -> None
     function.precision = precision_of(context, declaration.result.token, result, qualified.precision)
     function.access = qualified.access
     if qualified is not NO_QUALIFIERS:
-        allow_only(context, qualified, [words.CONST] * (not context.es), "a function's result")
+        allow_only(context, qualified, [], "a function's result")
     _check_signature(context, function)
     for attribute in declaration.attributes:
         row = words.FUNCTION_ATTRIBUTES.get(attribute.token.text)

@@ -104,6 +104,9 @@ def check_stage_qualifiers(context: Context, token: Token, qualified: Qualified,
     ):
         if not qualified.spirv and "taskNV" not in qualified.words:
             context.error(token, f"a {STAGE_NAMES[stage]} shader cannot declare '{storage}' variables")
+    if "location" in qualified.layout and not is_edge:
+        at = qualified.layout_tokens["location"]
+        context.features.require(at, "a location between two stages", "410 es310 ARB_separate_shader_objects")
     for word, at in qualified.words.items():
         group = words.QUALIFIERS[word][0]
         if group in (words.CONST, words.MEMORY) or (is_edge and group in (words.INTERPOLATE, words.AUXILIARY)):

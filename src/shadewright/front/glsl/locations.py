@@ -8,11 +8,12 @@ from shadewright.front.glsl.features import STAGE_NAMES
 from shadewright.front.glsl.interface import has_decoration, is_per_vertex, location_count, one_view
 from shadewright.front.glsl.link import alike, link_name, mismatch
 from shadewright.front.symbols import Decor, Variable, decor_value
-from shadewright.front.types import ARRAY, MATRIX, VECTOR, WIDTHS, Type, innermost
+from shadewright.front.types import ARRAY, MATRIX, NO_BASE, VECTOR, WIDTHS, Type, innermost, is_float
 from shadewright.spirv.spec import Decoration, StorageClass
 
 MAX_LOCATIONS: Final = 4096
 _ORDER: Final = ["vert", "tesc", "tese", "geom", "task", "mesh", "frag"]
+_INTERPOLATIONS: Final = (Decoration.Flat, Decoration.NoPerspective, Decoration.Centroid, Decoration.Sample)
 _BY_NUMBER: Final = (StorageClass.RayPayloadKHR, StorageClass.CallableDataKHR)
 
 
@@ -30,6 +31,7 @@ class _Side:
             if not has_decoration(variable, Decoration.BuiltIn) and not has_decoration(variable, Decoration.PerTaskNV)
         ]
         self.owners: dict[int, Variable] = {}  # by 8 * location + 4 * index + component
+        self.kinds: dict[int, tuple[int, list[int]]] = {}  # by 2 * location + index
         self.open: list[Variable] = []
         for variable in self.variables:
             if has_decoration(variable, Decoration.Location):
@@ -75,7 +77,19 @@ class _Side:
             decor_value(decorations, Decoration.Index) > 0
         )
         width = min(inner.rows * (2 if WIDTHS[inner.base] == 64 else 1), 4) if inner.kind <= MATRIX else 4
+        kind = (
+            inner.base if is_float(inner.base) else WIDTHS[inner.base] + NO_BASE,
+            sorted([d.kind for d in decorations if d.kind in _INTERPOLATIONS]),
+        )
         for location in range(start, start + count):
+            if (
+                self.kinds.setdefault(2 * location + (first >> 2), kind) != kind
+                and 8 * location + first not in self.owners
+            ):
+                self.context.error(
+                    variable.token, f"all that shares location {location} must have one base type and interpolation"
+                )
+                return
             for slot in range(8 * location + first, 8 * location + first + width):
                 other = self.owners.get(slot)
                 if other is not None and not (

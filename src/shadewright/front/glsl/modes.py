@@ -52,6 +52,8 @@ def declare_defaults(context: Context, token: Token, qualified: Qualified) -> No
     allow_only(context, qualified, [words.STORAGE], "a declaration of defaults")
     check_layout(context, qualified, storage, "default")
     layout = qualified.layout
+    if qualified.precision:
+        context.error(token, "a declaration of defaults has no precision")
     if storage in context.default_packings:
         default = context.default_packings[storage]
         row_major = default.row_major if qualified.row_major is None else qualified.row_major

@@ -228,7 +228,7 @@ def precision_of(context: Context, token: Token, type: Type, stated: int) -> int
         return ANY_PRECISION
     key = _precision_key(innermost(type))
     if not key:
-        if stated and (type.kind > MATRIX or type.base == types.B1) and innermost(type) is not ERROR:
+        if stated and (type.kind > MATRIX or type.base in (types.B1, types.F64)) and innermost(type) is not ERROR:
             context.error(token, f"{spell(type)} cannot have a precision qualifier")
         return ANY_PRECISION
     if not stated:

@@ -29,6 +29,7 @@ from shadewright.front.types import ARRAY, ERROR, PRECISE, SCALAR, Type, innermo
 from shadewright.source.token import Token
 from shadewright.spirv.spec import Decoration, Op, StorageClass
 
+_MAX_DISTANCES: Final = 8
 _LOCAL_HANDLES: Final = (Op.TypeRayQueryKHR, Op.TypeHitObjectNV, Op.TypeHitObjectEXT)
 
 
@@ -46,8 +47,11 @@ def declare_variables(context: Context, declaration: Declaration, spec: TypeSpec
         )
         for token in qualified.layout_tokens.values():
             context.error(token, "a local variable cannot have a layout qualifier")
-    if not declaration.declarators and base.op == Op.TypeInt and "offset" in qualified.layout:
-        context.counter_offsets[qualified.layout.get("binding", 0)] = qualified.layout["offset"]
+    if not declaration.declarators:
+        if base.op == Op.TypeInt and "offset" in qualified.layout:
+            context.counter_offsets[qualified.layout.get("binding", 0)] = qualified.layout["offset"]
+        elif qualified.storage == "buffer" or spec.dimensions:
+            context.error(declaration.token, "this declares nothing; is a name missing?")
     for declarator in declaration.declarators:
         token = declarator.token
         type = declared_type(context, base, declarator)
@@ -128,6 +132,7 @@ def _finish_global(context: Context, token: Token, variable: Variable, qualified
         and not (storage == "shared" and is_null)
     ):
         context.error(token, f"'{storage}' variables cannot have an initializer")
+    is_reference = innermost(variable.type).kind == types.REFERENCE
     if storage == "in" or storage == "out":
         _stage_variable(context, token, variable, qualified)
     elif storage == "uniform":
@@ -138,7 +143,7 @@ def _finish_global(context: Context, token: Token, variable: Variable, qualified
         allow_only(
             context,
             qualified,
-            [words.STORAGE, words.MEMORY] if storage else [words.CONST, words.MEMORY],
+            [words.STORAGE if storage else words.CONST] + [words.MEMORY] * (bool(storage) or is_reference),
             "this variable",
         )
         variable.decorations = [decor for decor in variable.decorations if storage or decor.kind != Decoration.Restrict]
@@ -196,6 +201,8 @@ def _uniform(context: Context, token: Token, variable: Variable, qualified: Qual
         context.error(token, "only blocks, samplers, images and counters have a binding or a set")
     if "tile_attachmentqcom" in qualified.layout:
         variable.storage = StorageClass.TileAttachmentQCOM
+    if "location" in qualified.layout:
+        context.features.require(token, "a uniform's location", "430 es310 ARB_explicit_uniform_location")
     if not context.options.opengl:
         variable.decorations = [decor for decor in variable.decorations if decor.kind != Decoration.Location]
     if innermost(variable.type).op == Op.TypeInt:
@@ -240,6 +247,8 @@ def resize(context: Context, token: Token, earlier: Type, later: Type) -> None:
     if later.kind == ARRAY and later.length:
         if later.length < earlier.extent:
             context.error(token, f"element {earlier.extent - 1} of '{token.text}' is already used")
+        elif later.length > _MAX_DISTANCES and token.text in ("gl_ClipDistance", "gl_CullDistance"):
+            context.error(token, f"'{token.text}' has at most {_MAX_DISTANCES} elements")
         earlier.length, earlier.length_source, earlier.components = later.length, later.length_source, later.components
 
 

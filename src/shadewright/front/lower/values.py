@@ -6,6 +6,7 @@ from shadewright._shim import Final
 from shadewright.front import tokens as T
 from shadewright.front.lower.emitter import Emitter
 from shadewright.front.opcodes import binary_opcode, conversion_opcode
+from shadewright.front.packing import reference_stride
 from shadewright.front.syntax import LINEAR, WHOLE, Binary, Expr
 from shadewright.front.types import (
     B1,
@@ -241,9 +242,7 @@ def _address_arithmetic(emitter: Emitter, node: Binary, left: Inst, right: Inst)
     """A reference plus or minus a count of blocks, or the count between two references."""
     address = numeric(U64)
     reference = node.left.type if node.left.type.kind == REFERENCE else node.right.type
-    packing = reference.element.packing
-    assert packing is not None
-    stride = -(-packing.size(reference.element) // reference.alignment) * reference.alignment
+    stride = reference_stride(reference)
     operands: list[Inst] = []
     for value, type in ((left, node.left.type), (right, node.right.type)):
         value = convert(emitter, value, type, address)
