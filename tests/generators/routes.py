@@ -47,7 +47,7 @@ ORIGINS = {
 # Each gives SPIR-V, or else WGSL text.
 STEPS = {
     "spirv": lambda module: reference.validate(module.to_bytes(), env=ENV),
-    "hlsl": lambda module: reference.glslang_hlsl(sw.to_hlsl(module), "comp"),
+    "hlsl": lambda module: reference.glslang_hlsl(sw.to_hlsl(module), "comp", "-Od"),  # or it runs spirv-opt
     "glsl": lambda module: reference.glslang(sw.to_glsl(module, version="460", vulkan=True), "comp"),
     "essl": lambda module: reference.glslang(sw.to_glsl(module, version="310es", vulkan=True), "comp"),
     "wgsl": sw.to_wgsl,
