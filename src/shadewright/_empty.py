@@ -16,3 +16,11 @@ def _refuse(*_: object) -> None:
 
 _GUARDS = dict.fromkeys(["append", "extend", "insert", "__setitem__", "__iadd__"], _refuse)
 EMPTY: Final[list[Any]] = type("SharedEmptyList", (list,), _GUARDS)()
+
+
+def _released(*_: object) -> None:
+    raise ReferenceError("this node's module no longer exists: keep a reference to it while you use its nodes")
+
+
+_TRAPS = dict.fromkeys(["__iter__", "__len__", "__getitem__", *_GUARDS], _released)
+RELEASED: Final[list[Any]] = type("ReleasedList", (list,), _TRAPS)()

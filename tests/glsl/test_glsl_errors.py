@@ -46,7 +46,7 @@ FAULTS = [
     ("450", "layout(location = 0) in int id;", "must be 'flat'"),
     ("450", "layout(location = 0) in mat2 a; layout(location = 1) in float b;", "overlaps 'a' at location 1"),
     ("450", "layout(locaton = 0) in float a;", "did you mean 'location'?"),
-    ("450", "layout(binding = 0) uniform B { layout(offset = 2) float a; };", "multiple of 4"),
+    ("450", "layout(binding = 0) uniform B { vec4 a; layout(offset = 8) float b; };", "overlaps 'a'"),
     ("450", "layout(binding = 0, std430) uniform B { float a; };", "GL_EXT_scalar_block_layout"),
     ("450", "layout(binding = 0) uniform B { sampler2D s; };", "cannot hold sampler2D"),
     ("450", "layout(binding = 0) uniform image2D i;", "needs a format"),

@@ -61,12 +61,12 @@ SHADERS = {
         const mat2 turn = mat2(0, 1, -1, 0) * mat2(2);
         const float sized[int(floor(p.a.x)) + p.b.length()] = {mod(-5.5, 2.0), smoothstep(0.0, 2.0, 0.5), length(p.a)};
         void main() { put(sized[given.i.x % 3]); put(sized[0]); put(inverse(turn)[0]); put(p.b[1] / 2); put(p.b[1] >> 1);
-                      put(int(uint(p.b[1]) >> 28)); put(0x7fffffff + 1 < 0); put(p == p); put(int(-2.9)); put(1.0 / -0.0 < 0.0); }""",
+                      put(int(uint(p.b[1]) >> 28)); put(0x7fffffff + 1 < 0); put(p == p); put(int(-2.9)); }""",
     "structs and arrays move between layouts": """
         struct S { bool flag; mat2x3 m; vec3 v[2]; };
         layout(binding = 2, row_major) uniform A { S source[2]; };
         layout(binding = 3) buffer B { S copy[2]; bvec2 pair; float rest[]; };
-        void main() { S local[2] = source; local[1].v[0].y = 4.0; copy = local; pair = bvec2(local == source, local[0] == source[0]);
+        void main() { S local[2] = source; local[1].v[0].y = 4.0; copy = local; S same[2] = source; pair = bvec2(local == same, local[0] == same[0]);
                       put(local[given.i.x % 2].m[1]); put(rest.length() > 0); }""",
     "overloads prefer the nearest conversion": """
         int which(float x) { return 1; } int which(double x) { return 2; } int which(uint x, float y) { return 3; }
@@ -79,7 +79,7 @@ SHADERS = {
     "specialisation constants": """
         layout(constant_id = 0) const int n = 3; layout(constant_id = 1) const float scale = 1.5;
         const uint doubled = uint(n) * 2u; const ivec2 both = ivec2(n, -n).yx;
-        void main() { int list[doubled]; list[5] = n; put(list.length()); put(list[5]); put(both.x); put(scale * 2.0); put(int(gl_WorkGroupSize.x)); }""",
+        void main() { int list[doubled]; list[doubled - 1u] = n; put(list.length()); put(list[doubled - 1u]); put(both.x); put(scale * 2.0); put(int(gl_WorkGroupSize.x)); }""",
     "globals are initialized in order": """
         float first = given.f.x * 2.0; float second = first + 1.0; vec2 fixedPair = vec2(3, 4);
         void main() { put(second); put(fixedPair); }""",

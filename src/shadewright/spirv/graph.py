@@ -6,11 +6,14 @@ Invariants:
   ending with the terminator. OpFunctionEnd is implied.
 - Names and decorations are `notes` on their target.
 - A list that starts out as `EMPTY` is shared: replace it, never append to it.
+- A module owns its blocks: they are released when it is freed.
 - `id` is 0 until the module is first written. Numbers that were read are kept.
 """
 
 from __future__ import annotations
 
+from shadewright._empty import RELEASED
+from shadewright._guard import WORKING
 from shadewright._shim import EMPTY, TYPE_CHECKING, Any, Final, final
 from shadewright.source.diagnostics import Diagnostic
 from shadewright.source.token import Token
@@ -151,17 +154,28 @@ class Module:
         self.warnings: list[Diagnostic] = []  # from the compilation that made it
         self.editor: Any = None  # made by `edit`
 
+    def __del__(self) -> None:
+        """Loops and phis make cycles. Left to the garbage collector, they would cost a third of a compilation."""
+        for function in self.functions:
+            for label in function.body:
+                for inst in label.body:
+                    if inst.op == Op.Phi:
+                        inst.args = RELEASED
+                label.body = RELEASED
+
     @staticmethod
     def from_bytes(data: bytes) -> Module:
         from shadewright.spirv.reader import read
 
-        return read(data)
+        with WORKING:
+            return read(data)
 
     def to_bytes(self) -> bytes:
         from shadewright.spirv.writer import write
 
         self.settle()
-        return write(self)
+        with WORKING:
+            return write(self)
 
     def clone(self) -> Module:
         from shadewright.spirv.clone import clone_module

@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 import struct
 
+from librt.strings import BytesWriter, read_u32_le, write_f32_le
+
 from shadewright._shim import Final
 
 _FLOAT_FORMATS: Final = {16: ("<e", "<H"), 32: ("<f", "<I"), 64: ("<d", "<Q")}
@@ -36,6 +38,10 @@ def string_length(words: list[int], start: int) -> int:
 
 def float_bits(value: float, width: int) -> int:
     """The nearest IEEE 754 number of that width."""
+    if width == 32:
+        writer = BytesWriter()
+        write_f32_le(writer, value)
+        return int(read_u32_le(writer.getvalue(), 0))
     as_float, as_integer = _FLOAT_FORMATS[width]
     try:
         data = struct.pack(as_float, value)

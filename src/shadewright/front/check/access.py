@@ -115,7 +115,7 @@ def root_variable(expr: Expr) -> Variable | None:
     while True:
         if isinstance(expr, Name):
             return expr.variable
-        if not isinstance(expr, Field | Index) or expr.operand.type.kind == REFERENCE:
+        if not isinstance(expr, (Field, Index)) or expr.operand.type.kind == REFERENCE:
             return None
         expr = expr.operand
 
@@ -123,7 +123,7 @@ def root_variable(expr: Expr) -> Variable | None:
 def access_of(expr: Expr) -> int:
     """The access flags of all that lies on the way to an expression's memory."""
     access = 0
-    while isinstance(expr, Field | Index):
+    while isinstance(expr, (Field, Index)):
         holder = expr.operand.type
         if isinstance(expr, Field) and expr.member >= 0:
             access |= (holder if holder.kind == STRUCT else holder.element).members[expr.member].access
@@ -136,7 +136,7 @@ def access_of(expr: Expr) -> int:
 def require_memory(checker: Checker, target: Expr, purpose: str) -> bool:
     """Whether the expression names memory; it is then kept there."""
     expr = target
-    while isinstance(expr, Field | Index):
+    while isinstance(expr, (Field, Index)):
         if expr.operand.type.kind == REFERENCE:
             return True
         if isinstance(expr, Field) and len(expr.swizzle) > 1 and len(set(expr.swizzle)) < len(expr.swizzle):

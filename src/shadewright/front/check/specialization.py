@@ -31,7 +31,7 @@ def _default_operand(expr: Expr) -> list[Number]:
         return default_value(expr.if_true if default_value(expr.condition) == [1] else expr.if_false)
     if isinstance(expr, Construct):
         return [number for argument in expr.arguments for number in default_value(argument)][: expr.type.components]
-    if not isinstance(expr, Unary | Convert | Field | Index):
+    if not isinstance(expr, (Unary, Convert, Field, Index)):
         return []
     operand = default_value(expr.operand)
     source = expr.operand.type

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from shadewright._shim import EMPTY, final
+from shadewright._shim import EMPTY, Final, final
 from shadewright.front import tokens as T
 from shadewright.front import types
 from shadewright.front.check.access import root_variable
@@ -52,6 +52,8 @@ from shadewright.front.types import ARRAY, BOOL, INT, SCALAR, Type, innermost
 from shadewright.source.token import Token
 from shadewright.spirv.spec import LoopControl, Op
 
+_TYPE_NAMES: Final = {*type_names.TYPE_NAMES, *type_table.STRUCTS} - set(type_table.TEMPLATES)
+
 
 @final
 class GlslChecker(Context):
@@ -60,8 +62,8 @@ class GlslChecker(Context):
 
     def builtin_type(self, token: Token) -> Type | None:
         name = token.text
-        requirements = type_names.requirements_of(name)
-        if requirements is None or name in type_table.TEMPLATES:
+        requirements = type_names.requirements_of(name) if name in _TYPE_NAMES else None
+        if requirements is None:
             return None
         for requirement in requirements:
             if not self.features.allows(requirement):

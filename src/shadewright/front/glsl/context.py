@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from shadewright._shim import Final
 from shadewright.front.check.checker import Checker
 from shadewright.front.glsl.features import Features
 from shadewright.front.glsl.parser import GlslParser
 from shadewright.front.glsl.tables.words import JUMPS, QUALIFIERS, RESERVED
-from shadewright.front.glsl.type_names import requirements_of
+from shadewright.front.glsl.type_names import TYPE_NAMES, requirements_of
 from shadewright.front.lexer import lex
 from shadewright.front.options import STAGES, Options
 from shadewright.front.packing import STD140, STD430, Packing
@@ -17,6 +18,8 @@ from shadewright.front.types import Type
 from shadewright.source.diagnostics import Diagnostics
 from shadewright.source.token import Token
 from shadewright.spirv.spec import SourceLanguage
+
+_SPECIAL_WORDS: Final = {*RESERVED, *QUALIFIERS, *JUMPS, *TYPE_NAMES}
 
 
 class Context(Checker):
@@ -61,7 +64,7 @@ class Context(Checker):
         if len(name) > 1 and not self.features.trusting:
             if name.startswith("gl_") and not self.features.allows("EXT_spirv_intrinsics"):
                 self.error(token, f"'{name}' cannot be declared: names that start with 'gl_' are reserved")
-            elif self.is_reserved(name):
+            elif name in _SPECIAL_WORDS and self.is_reserved(name):
                 self.error(token, f"'{name}' is a reserved word, so it cannot be a name")
 
     def is_reserved(self, name: str) -> bool:

@@ -32,6 +32,7 @@ class GlslParser(Parser):
     def __init__(self, tokens: list[Token], features: Features) -> None:
         super().__init__(tokens, features.diagnostics)
         self.features = features
+        self.numbers: dict[str, Expr] = {}  # a shader repeats few of them
 
     def learn_extensions(self) -> None:
         for word, row in JUMPS.items():
@@ -39,7 +40,11 @@ class GlslParser(Parser):
                 self.statement_words[word] = JUMP
 
     def number(self, token: Token) -> Expr:
-        return literals.number(self.features, token)
+        known = self.numbers.get(token.text)
+        if known is not None and known.value is not None:
+            return Literal(token, known.type, known.value)
+        literal = self.numbers[token.text] = literals.number(self.features, token)
+        return literal
 
     def named(self, token: Token) -> Expr:
         text = token.text

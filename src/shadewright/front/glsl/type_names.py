@@ -8,6 +8,7 @@ from shadewright.front.glsl.tables import type_names as table
 from shadewright.front.types import ARRAY, IMAGE, MATRIX, OPAQUE, SCALAR, VECTOR, Type, image_of
 from shadewright.spirv.spec import Op
 
+TYPE_NAMES: Final = [*table.NUMERIC, *table.IMAGES, *table.HANDLES, *table.TEMPLATES, "void", "samplerExternalOES"]
 _HANDLES: Final[dict[str, Type]] = {}
 
 

@@ -75,7 +75,9 @@ def value_of(emitter: Emitter, expr: Expr) -> Inst:
     if isinstance(expr, Call):
         return _call(emitter, expr)
     inst: Inst
-    if isinstance(expr, Field) or isinstance(expr, Index):
+    if isinstance(expr, Field) and expr.swizzle and _is_plain_local(expr.operand):
+        inst = values.shuffle(emitter, value_of(emitter, expr.operand), expr.operand.type, expr.swizzle)
+    elif isinstance(expr, (Field, Index)):
         inst = load(emitter, place_of(emitter, expr))
     elif isinstance(expr, Assign):
         return _assign(emitter, expr)
@@ -100,6 +102,16 @@ def value_of(emitter: Emitter, expr: Expr) -> Inst:
         assert isinstance(expr, Text)
         return emitter.label  # a string is no value; the helper that takes it reads the tree
     return emitter.relax(inst, expr.precision)
+
+
+def _is_plain_local(expr: Expr) -> bool:
+    """Reading all of one costs no more than reading a part."""
+    return (
+        isinstance(expr, Name)
+        and expr.variable is not None
+        and expr.variable.storage == StorageClass.Function
+        and not expr.variable.mode
+    )
 
 
 def _name(emitter: Emitter, name: Name) -> Inst:

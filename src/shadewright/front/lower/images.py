@@ -144,7 +144,7 @@ def sample(call: Invocation, projective: bool) -> Inst:
         divisor = [shuffle(emitter, position, type, [type.rows - 1])] if projective else []
         coordinate = emitter.op(Op.CompositeConstruct, numeric(F32, 3), [plane, *divisor]) if projective else plane
     explicit = call.find("lod") >= 0 or call.find("dPdx") >= 0
-    level_zero = not explicit and not _has_derivatives(call)
+    level_zero = not explicit and (is_rectangle or not _has_derivatives(call))
     operands = _with_options(call, [handle, coordinate] if depth is None else [handle, coordinate, depth], level_zero)
     op = Op.ImageSampleImplicitLod + (explicit or level_zero) + 2 * (depth is not None) + 4 * projective
     return _emit(call, op, operands)

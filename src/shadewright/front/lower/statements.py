@@ -7,7 +7,19 @@ from shadewright.front.lower.emitter import Emitter, new_label
 from shadewright.front.lower.expressions import value_of
 from shadewright.front.lower.memory import store, variable_place
 from shadewright.front.symbols import Variable
-from shadewright.front.syntax import Block, Case, Declaration, Evaluate, If, Jump, Loop, Return, Stmt, Switch
+from shadewright.front.syntax import (
+    Block,
+    Case,
+    Declaration,
+    Declarator,
+    Evaluate,
+    If,
+    Jump,
+    Loop,
+    Return,
+    Stmt,
+    Switch,
+)
 from shadewright.front.types import MATRIX, PRECISE
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.spec import Op, StorageClass
@@ -45,13 +57,19 @@ def lower_statement(emitter: Emitter, statement: Stmt) -> None:
             emitter.branch(emitter.break_label if statement.token.text == "break" else emitter.continue_label)
 
 
-def _locals_of(declaration: Declaration) -> list[Variable]:
-    variables = [declarator.variable for declarator in declaration.declarators]
-    return [v for v in variables if v and v.storage == StorageClass.Function and v.value is None and not v.specialized]
+def _local_of(declarator: Declarator) -> Variable | None:
+    """Constants and static variables need nothing where they are declared."""
+    variable = declarator.variable
+    if variable is None or variable.storage != StorageClass.Function or variable.value is not None:
+        return None
+    return None if variable.specialized else variable
 
 
 def _declaration(emitter: Emitter, declaration: Declaration) -> None:
-    for variable in _locals_of(declaration):
+    for declarator in declaration.declarators:
+        variable = _local_of(declarator)
+        if variable is None:
+            continue
         initializer = variable.initializer
         bind_local(emitter, variable, value_of(emitter, initializer) if initializer is not None else None)
 
@@ -174,7 +192,10 @@ def _switch(emitter: Emitter, switch: Switch) -> None:
 def _hoist(emitter: Emitter, statement: Stmt) -> None:
     """A later case sees the variables of an earlier one, even those declared in code that never runs."""
     if isinstance(statement, Declaration):
-        for variable in _locals_of(statement):
+        for declarator in statement.declarators:
+            variable = _local_of(declarator)
+            if variable is None:
+                continue
             inst = emitter.local(variable.type, variable.access)
             emitter.describe(inst, variable)
             emitter.hoisted.add(inst)

@@ -202,7 +202,7 @@ def binary(emitter: Emitter, node: Binary, left: Inst, right: Inst) -> Inst:
     op = node.op
     if node.form == WHOLE:
         return _compare_whole(emitter, node.operator, left_type, left, right)
-    if (left_type is right_type and type.kind <= VECTOR) or node.form == LINEAR:
+    if (left_type is right_type and left_type.kind <= VECTOR) or node.form == LINEAR:
         return emitter.op(op, type, [left, right])
     if left_type.kind == REFERENCE or right_type.kind == REFERENCE:
         return _address_arithmetic(emitter, node, left, right)
