@@ -1,0 +1,1 @@
+"""Project builds: every variant of every shader that `shaders.toml` lists."""
