@@ -122,7 +122,7 @@ def test_atomics_and_shared_memory(runner):
     body = """if (x == 0u) total = 0u; barrier(); atomicAdd(total, x); barrier();
         atomicMax(low, int(x)); atomicAdd(counts[x], uint(counts.length())); atomicCompSwap(counts[9], counts[10], 7u);
         results[at] = vec4(total);"""
-    assert_translates(runner, "hlsl", compute(declarations, body), "comp")
+    assert_translates(runner, "hlsl-slang", compute(declarations, body), "comp")  # glslang gets the length wrong
     # FXC and DXC take a raw atomic's signedness from its operands; the readers here always take it as unsigned.
     assert re.search(
         r"int (_\d);\n +B.InterlockedMax\(0u, int\(x\), \1\)",
@@ -138,11 +138,20 @@ def run_through_slang(runner, source, model):
 def test_doubles_keep_their_precision(runner):
     declarations = "layout(binding = 1) uniform U { dvec3 d; dmat4 m; };"
     body = """dvec3 big = d * double(x + 1u) * 1e12LF + 0.25LF; int e; double mantissa = frexp(big.x, e);
-        results[at] = vec4(floor(big) - big, ceil(big.x) - big.x) + vec4(roundEven(-big) + big, mod(big.y, 7.0LF));
+        results[at] = vec4(floor(big) - big, ceil(big.x) - big.x) + vec4(mod(big.y, 7.0LF));
         results[at + 1u] = vec4(sqrt(abs(big.x)) * sqrt(abs(big.x)) / abs(big.x) - 1.0LF < 1e-14LF, length(d), mantissa, e);
         results[at + 2u] = vec4(inverse(m)[x & 3u] * determinant(m));
         results[at + 3u] = vec4(normalize(cross(d, d.zxy + 1.0LF)), ldexp(mantissa, 3));"""
     run_through_slang(runner, compute(declarations, body), "6.0")
+
+
+def test_doubles_are_rounded_exactly(runner):
+    """The software driver's own trunc and roundEven are wrong for large doubles, so the values are given here."""
+    body = """double big = double(x + 1u) * 1e12LF; if (at == 0u) results[0] = vec4(trunc(-big - 0.75LF) + big,
+        roundEven(big + 0.5LF) - big, roundEven(big + 1.5LF) - big, roundEven(-big - 0.75LF) + big);"""
+    text = sw.to_hlsl(ORIGINS["glslang"](compute("", body), "comp"), shader_model="6.0")
+    (memory,) = runner.run(slang(text, "comp")).memories.values()
+    assert memory.after[:16].view("f4").tolist() == [0, 0, 2, -1]
 
 
 def test_16_and_64_bit_integers(runner):

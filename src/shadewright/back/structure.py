@@ -6,8 +6,6 @@ that nothing else reaches. A phi is a local that is assigned on the edges into i
 
 from __future__ import annotations
 
-import sys
-
 from shadewright._shim import Final, final
 from shadewright.back.expr import Expr, binary, negate
 from shadewright.back.instructions import start_expression, write_instruction
@@ -78,10 +76,8 @@ class Structuriser:
     def sequence(self, label: Inst | None, stop: Inst | None, in_header: bool = False) -> None:
         """Writes blocks from `label` on into the current scope, until control reaches `stop` or jumps away."""
         self.depth += 1
-        if self.depth > 100:
-            if self.depth > MAX_DEPTH + 1:
-                raise failure(f"control flow is nested more than {MAX_DEPTH} deep", self.writer.origin)
-            sys.setrecursionlimit(max(sys.getrecursionlimit(), 6 * MAX_DEPTH))
+        if self.depth > MAX_DEPTH + 1:
+            raise failure(f"control flow is nested more than {MAX_DEPTH} deep", self.writer.origin)
         while label is not None:
             merge = merge_instruction(label)
             if merge is not None and merge.op == Op.LoopMerge:
@@ -316,6 +312,7 @@ class Structuriser:
         if not inside.closed:
             body.close()
         self.frame = frame.outer
+        frame.loop = None
         statement.end = body.clock
         statement.gradients = writer.gradients != gradients
 

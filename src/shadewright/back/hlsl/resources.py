@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from shadewright._shim import Final
+from shadewright._shim import EMPTY, Final
 from shadewright.back.bindings import TargetBinding
 from shadewright.back.expr import LANES, Expr, field
 from shadewright.back.hlsl.cbuffers import ROW, is_dissolved
@@ -11,6 +11,7 @@ from shadewright.back.hlsl.writer import HlslWriter
 from shadewright.back.images import ImageType
 from shadewright.back.names import member_names
 from shadewright.back.types import is_decorated, is_opaque, is_storage_buffer, pointee
+from shadewright.passes.effects import root_of
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.layout import is_array, without_arrays
 from shadewright.spirv.spec import Decoration, ExecutionMode, MemoryModel, Op, StorageClass
@@ -150,14 +151,18 @@ def _uniform_block(writer: HlslWriter, variable: Inst, register: Register, start
             binding.members.append(member)
             row, byte = divmod(layout.offsets[index], ROW)
             lane = "." + LANES[byte >> 2] if byte else ""
-            lines.append(f"    {writer.member(block, index, member)} : packoffset(c{row}{lane});\n")
+            if index in writer.packing.raw_members.get(variable, EMPTY):
+                declared = f"uint4 {member}[{(layout.parts[index].size + ROW - 1) // ROW}]"
+            else:
+                declared = writer.member(block, index, member)
+            lines.append(f"    {declared} : packoffset(c{row}{lane});\n")
         writer.bind(variable, Expr(name)).parts = [Expr(member) for member in binding.members]
     writer.declarations.append("".join(lines) + "};\n")
 
 
 def rows_of(buffer: Inst, expr: Expr) -> Expr:
-    """The `uint4` array of a raw uniform block."""
-    return expr if buffer.op == Op.Variable else field(expr, "words")
+    """The `uint4` array of a raw uniform block or member."""
+    return expr if is_dissolved(root_of(buffer)) else field(expr, "words")
 
 
 def _loose_uniform(writer: HlslWriter, variable: Inst) -> None:

@@ -43,8 +43,8 @@ def translate(
         _inline_stage_instructions(program)
     packing = Packing(program)
     raw = [variable for variable in program.variables if variable in packing.raw or is_storage_buffer(variable)]
-    if raw:
-        rewrite_raw(program.functions, program.pool, raw)
+    if raw or packing.raw_members:
+        rewrite_raw(program.functions, program.pool, raw, packing.raw_members)
     writer = HlslWriter(program, model, packing)
     writer.flip_y = flip_y
     writer.halve_depth = clip_space == "opengl"
@@ -55,6 +55,7 @@ def translate(
     stage.declare()
     write_functions(writer, stage.inner)
     stage.finish()
+    writer.stage_instruction = None  # leaves no cycle for the garbage collector
     return Translation(writer.file_text([_VULKAN_ONLY] if writer.uses_vk else []), writer.bindings)
 
 

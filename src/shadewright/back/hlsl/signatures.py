@@ -129,6 +129,8 @@ class Signature:
         qualifier = "precise " if self.is_output and Decoration.Invariant in slot.decorations else ""
         if which == BuiltIn.FragCoord and writer.program.modes.keys() & _CONSERVATIVE_DEPTH:
             qualifier = "centroid "  # Direct3D asks for this; the entry point undoes it
+        if which == BuiltIn.PointSize and self.is_output:
+            qualifier = writer.vk('builtin("PointSize")')
         link = Link(slot, self.system_value(which, name, qualifier), 1, 0, 1)
         link.element = 0 if which == BuiltIn.SampleMask else -1
         link.type = SEMANTICS[which][1].removeprefix("noperspective ")

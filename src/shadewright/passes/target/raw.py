@@ -25,10 +25,18 @@ UNKNOWN: Final = 16
 _MOST_PARTS: Final = 65536
 
 
-def rewrite_raw(functions: list[Inst], pool: Pool, variables: list[Inst]) -> None:
-    """No pointer into these variables may be passed to a function, chosen between or stored."""
+def rewrite_raw(
+    functions: list[Inst], pool: Pool, variables: list[Inst], members: dict[Inst, list[int]] | None = None
+) -> None:
+    """No pointer into these variables may be passed to a function, chosen between or stored.
+
+    Each of `members` of a block becomes a raw buffer of its own. The block must only be used through access chains.
+    """
     rewriter = _Rewriter(pool)
     layouts = Layouts()
+    for variable, indices in (members or {}).items():
+        block = layouts.of(variable.result_type.args[0])
+        rewriter.members[variable] = {index: block.parts[index] for index in indices}
     for variable in variables:
         type = variable.result_type.args[0]
         rewriter.places[variable] = _Place(variable, layouts.of(without_arrays(type)), 0, None, True)
@@ -68,6 +76,7 @@ class _Rewriter:
         self.pool = pool
         self.uint = pool.int_type(32, False)
         self.places: dict[Inst, _Place] = {}
+        self.members: dict[Inst, dict[int, Layout]] = {}
         self.out: list[Inst] = []
         self.locals: list[Inst] = []
         self.current = self.uint
@@ -80,6 +89,8 @@ class _Rewriter:
         return inst
 
     def instruction(self, inst: Inst) -> None:
+        if self.members and len(inst.args) > 1 and inst.args[0] in self.members:
+            self.enter_member(inst)
         found = -1
         for index, arg in enumerate(inst.args):
             if arg.type is not None and arg.type.op == Op.TypePointer and arg in self.places:
@@ -114,6 +125,15 @@ class _Rewriter:
             self.out.append(inst)
         else:
             raise failure("a pointer into a buffer is used in a way that only variable pointers allow", inst.origin)
+
+    def enter_member(self, chain: Inst) -> None:
+        """If the chain leads into a raw member, makes it start from there."""
+        variable = chain.args[0]
+        layout = self.members[variable].get(chain.args[1].words[0])
+        if layout is not None:
+            buffer = self.add(Op.AccessChain, variable.type, chain.args[:2])
+            self.places[buffer] = _Place(buffer, layout, 0, None, True)
+            chain.args = [buffer] + chain.args[2:]
 
     def extended(self, inst: Inst, found: int, place: _Place) -> None:
         """`modf` and `frexp` write through a local. Debug information just loses the pointer."""
