@@ -79,7 +79,7 @@ SHADERS = {
     "specialisation constants": """
         layout(constant_id = 0) const int n = 3; layout(constant_id = 1) const float scale = 1.5;
         const uint doubled = uint(n) * 2u; const ivec2 both = ivec2(n, -n).yx;
-        void main() { int list[doubled]; list[doubled - 1u] = n; put(list.length()); put(list[doubled - 1u]); put(both.x); put(scale * 2.0); put(int(gl_WorkGroupSize.x)); }""",
+        void main() { int list[doubled]; list[doubled - 1u] = n; put(int(list.length())); put(list[doubled - 1u]); put(both.x); put(scale * 2.0); put(int(gl_WorkGroupSize.x)); }""",
     "globals are initialized in order": """
         float first = given.f.x * 2.0; float second = first + 1.0; vec2 fixedPair = vec2(3, 4);
         void main() { put(second); put(fixedPair); }""",

@@ -56,6 +56,9 @@ SHADERS = [
                       coopMatStore(coopMatMulAdd(a * 2.0, M(gl_MatrixUseB)(1.0), M(gl_MatrixUseAccumulator)(a[0])), data, 0, 16, 0); }"""),
     ("frag", "ARB_sparse_texture2 EXT_demote_to_helper_invocation EXT_debug_printf", """layout(binding = 0) uniform sampler2D t; layout(location = 0) out vec4 c;
         void main() { if (!sparseTexelsResidentARB(sparseTextureARB(t, vec2(0), c))) demote; debugPrintfEXT("%f\\n", c.x); }"""),
+    ("comp", "EXT_descriptor_heap", """layout(descriptor_heap) buffer B { uint n; } all[];
+        layout(descriptor_heap, descriptor_stride = 64, r32ui) uniform uimage2D images[];
+        void main() { all[3].n = imageAtomicAdd(images[1], ivec2(0), all[4].n); }"""),
     ("vert", "EXT_spirv_intrinsics", """spirv_instruction(set = "GLSL.std.450", id = 10) float fraction(float x);
         void main() { gl_Position = vec4(fraction(float(gl_VertexIndex))); }"""),
 ]  # fmt: skip

@@ -22,6 +22,7 @@ from shadewright.front.glsl.specs import check_members, dimensioned, members_of,
 from shadewright.front.glsl.tables import words
 from shadewright.front.glsl.tables.variables import BLOCKS
 from shadewright.front.glsl.type_names import spell
+from shadewright.front.glsl.uniforms import view_heap
 from shadewright.front.glsl.variables import resize
 from shadewright.front.packing import SCALAR_PACKING, STD430, Packing, round_up, scalar_size
 from shadewright.front.symbols import Decor, Symbol, TypeName, Variable, decor_value
@@ -247,6 +248,8 @@ def _declare_instance(
             require_sized(context, instance.token, variable.type.element if variable.type is not ERROR else ERROR)
     if type is not ERROR and (storage == "in" or storage == "out"):
         _add_stage_block(context, token, variable, qualified)
+    elif "descriptor_heap" in qualified.layout:
+        view_heap(context, variable, qualified)
     else:
         context.program.interface.append(variable)
     if instance is not None:

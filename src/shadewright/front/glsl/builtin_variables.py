@@ -89,15 +89,19 @@ def _type(context: Context, token: Token, text: str) -> Type:
 
 
 def _declare(context: Context, token: Token, words: list[str], meaning: str) -> Variable:
-    variable = Variable(token.text, None, _type(context, token, words[-1]), QUALIFIERS[words[-2]][2])
+    storage = StorageClass.Private if words[-2] == "private" else QUALIFIERS[words[-2]][2]
+    variable = Variable(token.text, None, _type(context, token, words[-1]), storage)
     variable.precision = types.HIGH
     variable.decorations = [Decor(QUALIFIERS[word][3], EMPTY) for word in words[:-2]]
     if meaning.startswith("Location"):
-        variable.decorate(Decoration.Location, [int(meaning.split()[1])])
+        for kind, number in zip([Decoration.Location, Decoration.Index], meaning.split()[1:], strict=False):
+            variable.decorate(kind, [int(number)])
     elif meaning:
         variable.decorations.append(_builtin_decor(meaning))
     context.symbols[variable.name] = variable
-    if variable.storage == StorageClass.UniformConstant:
+    if storage == StorageClass.Private:
+        return variable
+    if storage == StorageClass.UniformConstant:
         variable.token = token
         add_uniform(context, variable)
         return variable

@@ -104,6 +104,10 @@ def _finish(context: Context) -> None:
 def _lower(context: Context) -> Module:
     program = context.program
     module = lower_program(program)
+    if context.heap_strides:
+        from shadewright.front.glsl.heaps import move_to_heaps
+
+        move_to_heaps(module, {v.lowered: stride for v, stride in context.heap_strides.items() if v.lowered})
     if context.options.debug:
         from shadewright.spirv.debug import add_debug_lines
 

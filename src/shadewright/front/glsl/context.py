@@ -41,6 +41,7 @@ class Context(Checker):
         self.has_default_precisions = self.es
         self.functions: list[Function] = []
         self.loose_uniforms: list[Variable] = []  # Vulkan wants them in a block
+        self.heap_strides: dict[Variable, int] = {}  # of the arrays that view a descriptor heap
         self.counter_blocks: dict[int, Variable] = {}
         self.counter_offsets: dict[int, int] = {}  # the next one, by binding
         self.per_vertex_arrays: list[Variable] = []  # whose length a layout qualifier gives

@@ -141,6 +141,7 @@ def _finish_fragment(context: Context, token: Token) -> None:
         if variable.name in _WRITTEN and variable.written:
             program.set_mode(_WRITTEN[variable.name], EMPTY)
     colours = [variable.name for variable in outputs if decor_value(variable.decorations, Decoration.BuiltIn) < 0]
+    colours = [name for name in colours if not name.startswith("gl_Secondary")]
     if len(colours) > 1 and ("gl_FragColor" in colours or "gl_FragData" in colours):
         context.error(token, f"a fragment shader cannot have both '{colours[0]}' and '{colours[1]}'")
 

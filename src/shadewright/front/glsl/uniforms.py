@@ -66,6 +66,16 @@ def with_format(context: Context, token: Token, type: Type, qualified: Qualified
     return with_innermost(type, image_variant(inner, "image", False, qualified.format))
 
 
+def view_heap(context: Context, variable: Variable, qualified: Qualified) -> None:
+    type = variable.type
+    if type.kind != ARRAY or type.element.kind == ARRAY or "binding" in qualified.layout or "set" in qualified.layout:
+        context.error(variable.token, "descriptor_heap is for an array of resources with no binding or set")
+    elif not type.has_handle and not type.element.is_block:
+        context.error(variable.token, f"a descriptor heap cannot hold {spell(type.element)}")
+    context.heap_strides[variable] = qualified.layout.get("descriptor_stride", 0)
+    context.program.has_storage_buffer_class = True
+
+
 def add_uniform(context: Context, variable: Variable) -> None:
     assert variable.token is not None
     inner = innermost(variable.type)

@@ -22,7 +22,7 @@ from shadewright.front.glsl.specs import declared_type, precision_of, require_si
 from shadewright.front.glsl.tables import words
 from shadewright.front.glsl.tables.requirements import PACK_420
 from shadewright.front.glsl.type_names import spell
-from shadewright.front.glsl.uniforms import add_counter, add_uniform, with_format
+from shadewright.front.glsl.uniforms import add_counter, add_uniform, view_heap, with_format
 from shadewright.front.symbols import Decor, Variable, decor_value
 from shadewright.front.syntax import RUNTIME, SPECIALIZED, Construct, Declaration, Declarator, Expr, TypeSpec
 from shadewright.front.types import ARRAY, ERROR, PRECISE, SCALAR, Type, innermost, same_type
@@ -207,6 +207,8 @@ def _uniform(context: Context, token: Token, variable: Variable, qualified: Qual
         variable.decorations = [decor for decor in variable.decorations if decor.kind != Decoration.Location]
     if innermost(variable.type).op == Op.TypeInt:
         add_counter(context, variable, qualified)
+    elif "descriptor_heap" in qualified.layout:
+        view_heap(context, variable, qualified)
     elif variable.type is not ERROR:
         add_uniform(context, variable)
 

@@ -49,6 +49,8 @@ CONSTANTS = {
         "int", "NV_mesh_shader", "Max", "MeshOutputVertices=256 MeshOutputPrimitives=512 MeshViewCount=4", "NV"
     ),
     **_constants("ivec3", "NV_mesh_shader", "Max", "MeshWorkGroupSize=32,1,1 TaskWorkGroupSize=32,1,1", "NV"),
+    **_constants("int", "EXT_mesh_shader", "Max", "MeshOutputVertices=256 MeshOutputPrimitives=256", "EXT"),
+    **_constants("ivec3", "EXT_mesh_shader", "Max", "MeshWorkGroupSize=128 TaskWorkGroupSize=128", "EXT"),
     **_constants(
         "int", R.SCOPES, "Scope", "Device=1 Workgroup=2 Subgroup=3 Invocation=4 QueueFamily=5 ShaderCallEXT=6"
     ),
@@ -60,6 +62,7 @@ CONSTANTS = {
     **_constants("uint", "EXT_ray_flags_primitive_culling", "RayFlags", "SkipTriangles=256 SkipAABB=512", "EXT"),
     **_constants("uint", "EXT_opacity_micromap", "RayFlags", "ForceOpacityMicromap2State=1024", "EXT"),
     **_constants("uint", _ANY_RAYS, "HitKind", "FrontFacingTriangle=0xFE BackFacingTriangle=0xFF", "EXT"),
+    **_constants("uint", "EXT_ray_query", "RayQuery", "Candidate=0 Committed=1", "IntersectionEXT"),
     **_constants("uint", "EXT_ray_query", "RayQueryCommittedIntersection", "None=0 Triangle=1 Generated=2", "EXT"),
     **_constants("uint", "EXT_ray_query", "RayQueryCandidateIntersection", "Triangle=0 AABB=1", "EXT"),
     **_constants("int", "NV_cluster_acceleration_structure", "ClusterID", "None=-1", "NV"),

@@ -29,6 +29,7 @@ ES_ONLY = frozenset(
     OES_sample_variables OES_shader_image_atomic OES_shader_io_blocks OES_shader_multisample_interpolation
     OES_standard_derivatives OES_tessellation_point_size OES_tessellation_shader OES_texture_3D OES_texture_buffer
     OES_texture_cube_map_array OES_texture_storage_multisample_2d_array NV_shader_noperspective_interpolation
+    EXT_primitive_bounding_box OES_primitive_bounding_box
     """.split()
 )
 
@@ -60,7 +61,8 @@ EVERYWHERE = frozenset(
     KHR_shader_subgroup_rotate KHR_shader_subgroup_shuffle KHR_shader_subgroup_shuffle_relative
     KHR_shader_subgroup_vote KHR_vulkan_glsl OVR_multiview OVR_multiview2
     ARM_tensors ARM_tensors_bfloat16 ARM_tensors_float_e4m3 ARM_tensors_float_e5m2 EXT_integer_dot_product
-    EXT_long_vector EXT_shader_invocation_reorder EXT_shader_tile_image
+    EXT_long_vector EXT_descriptor_heap KHR_blend_equation_advanced
+    EXT_shader_invocation_reorder EXT_shader_tile_image
     EXT_uniform_buffer_unsized_array INTEL_shader_integer_functions2 KHR_cooperative_matrix
     NV_cluster_acceleration_structure NV_compute_shader_derivatives NV_conservative_raster_underestimation
     NV_cooperative_matrix NV_cooperative_matrix2 NV_cooperative_vector NV_displacement_micromap
@@ -106,5 +108,6 @@ IMPLIES = {
     "NV_integer_cooperative_matrix": "NV_cooperative_matrix",
     "ARB_shader_ballot": "ARB_gpu_shader_int64",
     "KHR_memory_scope_semantics": "EXT_shader_atomic_int64",
+    "EXT_descriptor_heap": "EXT_nonuniform_qualifier",
     "NV_cooperative_matrix2": "KHR_cooperative_matrix",
 }

@@ -1,6 +1,6 @@
 """Built-in variables and constants.
 
-A row reads "storage type; what it is; requirement". It is a SPIR-V BuiltIn, `Location n`, or nothing for a
+A row reads "storage type; what it is; requirement". It is a SPIR-V BuiltIn, `Location n [index]`, or nothing for a
 variable that the host supplies by name. A row that starts with "=" is an expression to use instead.
 """
 
@@ -79,6 +79,10 @@ VARIABLES: dict[str, str | list[str]] = {
     "gl_CullDistance": f"in float[]; CullDistance; {_CULL} @frag",
     "gl_FragColor": f"out vec4; Location 0; {R.LEGACY} @frag",
     "gl_FragData": f"out vec4[]; Location 0; {R.LEGACY} @frag",
+    "gl_SecondaryFragColorEXT": "out vec4; Location 0 1; es100-100+EXT_blend_func_extended @frag",
+    "gl_SecondaryFragDataEXT": "out vec4[1]; Location 0 1; es100-100+EXT_blend_func_extended @frag",
+    "gl_BoundingBox": "private vec4[2]; ; es320 @tesc",  # a hint, which SPIR-V has no way to pass on
+    **{f"gl_BoundingBox{v}": f"=gl_BoundingBox; ; {v}_primitive_bounding_box @tesc" for v in ("EXT", "OES")},
     "gl_FragDepth": "out float; FragDepth; 110 es300 @frag",
     "gl_FragDepthEXT": "=gl_FragDepth; ; EXT_frag_depth @frag",
     "gl_SampleID": f"in int; SampleId; {R.SAMPLE_VARIABLES} @frag",
@@ -178,6 +182,7 @@ VARIABLES: dict[str, str | list[str]] = {
     "gl_DepthRange": "uniform gl_DepthRangeParameters; ; ",
     **_fixed("in", "vec4", "Vertex " + " ".join([f"MultiTexCoord{unit}" for unit in range(8)]), "@vert"),
     **_fixed("in", "vec3", "Normal", "@vert"),
+    **_fixed("out", "vec4", "BackColor BackSecondaryColor", "@vert"),
     **_fixed("in", "float", "FogCoord", "@vert"),
     **{
         f"gl_{n}": [f"in vec4; ; {_FIXED} @vert", f"=gl_Front{n}; ; {_FIXED} @frag"]

@@ -104,6 +104,8 @@ QUALIFIERS: dict[str, tuple[int, str, int, int]] = {
 _LOCATED = "in out uniform ray"
 _RESOURCE = "uniform buffer"
 _LAID_OUT = "uniform buffer shared task"
+_BLENDS = """multiply screen overlay darken lighten colordodge colorburn hardlight softlight difference exclusion hsl_hue
+hsl_saturation hsl_color hsl_luminosity all_equations"""
 _XFB = f"{ENHANCED_LAYOUTS} @vert,tesc,tese,geom"
 _LOCATIONS = "330 es300 ARB_explicit_attrib_location ARB_separate_shader_objects"
 
@@ -157,6 +159,12 @@ LAYOUTS: dict[str, tuple[str, str, bool, str, int]] = {
     ),
     "override_coverage": ("out", "variable", False, "NV_sample_mask_override_coverage", Decoration.OverrideCoverageNV),
     "tile_attachmentqcom": ("uniform", "variable", False, "QCOM_tile_shading", NONE),
+    "descriptor_heap": (_RESOURCE, "variable block", False, "EXT_descriptor_heap", NONE),
+    "descriptor_stride": (_RESOURCE, "variable block", True, "EXT_descriptor_heap", NONE),
+    **{
+        f"blend_support_{name}": ("out", "default", False, "es320 KHR_blend_equation_advanced @frag", NONE)
+        for name in _BLENDS.split()
+    },
     "bank": ("uniform", "block", True, "NV_push_constant_bank", Decoration.BankNV),
     "member_offset": ("uniform", "block", True, "NV_push_constant_bank", Decoration.MemberOffsetNV),
     "num_views": ("in", "default", True, "OVR_multiview", NONE),
