@@ -86,13 +86,13 @@ def _number_end(code: str, start: i64) -> i64:
 
 
 def _quoted_end(code: str, start: i64) -> i64:
-    """Just past the closing quote, or -1 if the line has none."""
+    """Just past the closing quote, or minus the end of a line that has none."""
     quote = ord(code[start])
     i = start + 1
     while True:
         c: i64 = ord(code[i])
         if c == _NEWLINE:
-            return -1
+            return -i
         i += 1
         if c == quote:
             return i
@@ -207,7 +207,7 @@ class Lexer:
                 if c == _QUOTE or c == _APOSTROPHE:
                     i = _quoted_end(code, start)
                     if i < 0:
-                        i = code.find("\n", start)
+                        i = -i
                     else:
                         kind = STRING if c == _QUOTE else CHARACTER
                 tokens.append(Token(kind, code[start:i], file, start, flags, None))
@@ -257,10 +257,14 @@ class Lexer:
                 i = hash_at
                 break
             else:
-                hash_at = i if c == _HASH and line_start else -1
+                hash_at = -1
+                if c == _HASH and line_start:
+                    hash_at = i
                 line_start = False
-                end = _quoted_end(code, i) if c == _QUOTE else i + 1
-                i = end if end >= 0 else code.find("\n", i)
+                if c == _QUOTE:
+                    i = abs(int(_quoted_end(code, i)))
+                else:
+                    i += 1
         self.position = i
 
 
