@@ -4,6 +4,7 @@ import functools
 
 import numpy as np
 import reference
+from back_wgsl.wgsl_runner import Wgsl
 from slang import slang
 
 import shadewright as sw
@@ -15,10 +16,20 @@ def hlsl(reader, model):
     return lambda module, stage, **options: reader(sw.to_hlsl(module, shader_model=model, **options), stage)
 
 
+def glsl(version, vulkan):
+    """Text for OpenGL is read as Vulkan's too. tests/back_glsl runs it on OpenGL itself."""
+    return lambda module, stage, **options: reference.glslang(
+        sw.to_glsl(module, version=version, vulkan=vulkan, **options), stage
+    )
+
+
 # (module, stage, **options) -> the SPIR-V that another compiler makes of our text
 TARGETS = {
     "hlsl": hlsl(reference.glslang_hlsl, "5.1"),
     "hlsl-slang": hlsl(slang, "6.0"),
+    "glsl": glsl("460", True),
+    "essl-opengl": glsl("310es", False),
+    "wgsl": lambda module, stage, **options: Wgsl(module, **options),  # the `runner` here takes these too
 }
 
 

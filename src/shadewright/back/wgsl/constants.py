@@ -17,6 +17,7 @@ from shadewright.passes.effects import is_chain, is_std450
 from shadewright.spirv.constants import ORDINARY, default_of
 from shadewright.spirv.evaluate import STD450
 from shadewright.spirv.graph import Inst
+from shadewright.spirv.layout import scalar_of
 from shadewright.spirv.shape import Number
 from shadewright.spirv.spec import Op, Std450, StorageClass
 
@@ -38,7 +39,7 @@ def fix_array_lengths(program: Program) -> None:
     pending: list[Inst] = []
     for inst in globals + program.instructions():
         if inst.op != Op.TypePointer or inst.words[0] != StorageClass.Workgroup:
-            pending += [type.args[1] for type in [inst.type or inst] + inst.args if type in arrays]
+            pending += [type.args[1] for type in inst.args + ([inst.type] if inst.type else []) if type in arrays]
     while pending:
         inst = pending.pop()
         if inst.op in ORDINARY or inst.op == Op.SpecConstantOp:
@@ -52,6 +53,8 @@ class Evaluation:
     def __init__(self, program: Program) -> None:
         self.program = program
         self.early: set[Inst] = set()  # instructions that are printed as constant or override expressions
+        # To apply overrides, naga evaluates the shader again, and then it sees through `let`.
+        self.through_names = any([inst.op in ORDINARY for inst in program.module.globals])
         self._constants: Constants | None = None
 
     @property
@@ -90,11 +93,12 @@ class Evaluation:
             return
         if not (moves or Op.Any <= op <= Op.FUnordGreaterThanEqual or op == Op.ConvertSToF or op == Op.ConvertUToF):
             folded = self.constants.fold(opcode_of(inst), inst.result_type, [_copied(arg) for arg in operands])
-            if folded is None:
+            if folded is not None:
+                inst.op, inst.args, inst.words = Op.CopyObject, [folded], EMPTY
+            elif not _wraps(inst):
                 self.delay(inst, first + max(self.refused_operand(opcode_of(inst), operands), 0), out)
                 return
-            inst.op, inst.args, inst.words = Op.CopyObject, [folded], EMPTY
-        if not inst.name:  # else it gets a `let`
+        if self.through_names or not inst.name:  # a named value gets a `let`
             self.early.add(inst)
 
     def delay(self, inst: Inst, at: int, out: list[Inst]) -> None:
@@ -140,7 +144,22 @@ class Evaluation:
         return -1 if all([float(lows[lane]) < float(highs[lane]) for lane in range(len(lows))]) else at
 
 
+def _wraps(inst: Inst) -> bool:
+    """Whether it is integer arithmetic that WGSL accepts for any operands."""
+    if inst.op == Op.Bitcast:
+        return scalar_of(inst.result_type).op == Op.TypeInt
+    return inst.op in (Op.IAdd, Op.ISub, Op.IMul, Op.BitwiseOr, Op.BitwiseXor, Op.BitwiseAnd, Op.Not)
+
+
 def _copied(inst: Inst) -> Inst:
-    while inst.op == Op.CopyObject:
-        inst = inst.args[0]
-    return inst
+    """What a value is a copy of."""
+    start = inst
+    path: list[int] = []
+    while True:
+        if inst.op == Op.CopyObject or inst.op == Op.CompositeExtract:
+            path += inst.words[::-1]
+            inst = inst.args[0]
+        elif path and (inst.op == Op.ConstantComposite or inst.op == Op.SpecConstantComposite):
+            inst = inst.args[path.pop()]
+        else:
+            return start if path else inst

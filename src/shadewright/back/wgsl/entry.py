@@ -78,6 +78,7 @@ class Stage:
         self.inner = ""  # the shader's own function
         self.slots: list[Slot] = []
         self.passed: list[Inst] = []
+        self.parameters: list[str] = []
         self.inputs = _Signature()
         self.outputs = _Signature()
         self.given = ""  # the names of the entry point's parameter and of its result
@@ -199,14 +200,18 @@ class Stage:
             place, inner = place + "[0]", inner.args[0]
         own = writer.type_name(inner)
         invariant = " @invariant" if builtin == "position" and Decoration.Invariant in slot.decorations else ""
-        signature = self.outputs if output else self.inputs
-        name = signature.built_in(builtin, invariant, type or own)
+        if variable in self.passed:  # a struct is only as uniform as the least of its members
+            name = source = writer.names.local(builtin)
+            self.parameters.append(f"@builtin({builtin}) {name}: {type}")
+        else:
+            name = (self.outputs if output else self.inputs).built_in(builtin, invariant, type or own)
+            source = f"{self.given}.{name}"
         writer.bindings.append(TargetBinding(variable, name, f"@builtin({builtin})"))
         converts = type != "" and type != own
         if output:
             self.after.append(f"{self.result}.{name} = " + (f"{type}({place})" if converts else place))
             return
-        value = f"{own}({self.given}.{name})" if converts else f"{self.given}.{name}"
+        value = f"{own}({source})" if converts else source
         if slot.builtin == BuiltIn.FragCoord and ExecutionMode.PixelCenterInteger in self.program.modes:
             value += " - vec4f(0.5, 0.5, 0.0, 0.0)"
         self.before.append(f"{'let ' if variable in self.passed else ''}{place} = {value}")
@@ -270,10 +275,9 @@ class Stage:
                 for size in self.program.workgroup_size()
             ]
             head += f" @workgroup_size({', '.join(sizes)})"
-        parameter = (
-            f"{self.given}: {self.inputs.declare(writer, self.kind.title() + 'Input')}" if self.inputs.lines else ""
-        )
-        head += f"\nfn {self.name}({parameter})"
+        if self.inputs.lines:
+            self.parameters.append(f"{self.given}: {self.inputs.declare(writer, self.kind.title() + 'Input')}")
+        head += f"\nfn {self.name}({', '.join(self.parameters)})"
         lines = self.before + [f"{self.inner}({', '.join([name for _, name in writer.passed])})"]
         if self.outputs.lines:
             type = self.outputs.declare(writer, self.kind.title() + "Output")

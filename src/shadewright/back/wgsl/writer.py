@@ -134,6 +134,8 @@ class WgslWriter(Writer):
         return Expr(single if width == 32 else f"{name}({single})")
 
     def construct(self, type: Inst, parts: list[Expr]) -> Expr:
+        if type.op == Op.TypeVector and parts.count(parts[0]) == type.words[0]:
+            parts = parts[:1]
         return call(self.type_name(type), [enclosed(part) for part in parts])
 
     def zero(self, type: Inst) -> Expr:
@@ -224,7 +226,10 @@ class WgslWriter(Writer):
 
     def bitcast(self, value: Expr, source: Inst, target: Inst) -> Expr:
         name = self.type_name(target)
-        return value if self.type_name(source) == name else call(f"bitcast<{name}>", [value])
+        if self.type_name(source) == name:
+            return value
+        integers = self.shape(source).kind != FLOAT and self.shape(target).kind != FLOAT
+        return call(name if integers else f"bitcast<{name}>", [value])
 
     def load(self, inst: Inst) -> Expr:
         pointer = inst.args[0]

@@ -61,6 +61,17 @@ fn $name(x: $A) -> $T {
 fn $name(x: $T) -> $T {
     return tanh(clamp(x, $T(-10.0), $T(10.0)));
 }
+== safe_asinh
+fn $name(x: $T) -> $T {
+    let a = abs($float(x));
+    let low = select(asinh(a), a - a * a * a * (1.0 / 6.0 - a * a * 0.075), a < $float(0.125));
+    return sign(x) * $T(select(log(a) + 0.6931472, low, a < $float(4096.0)));
+}
+== safe_acosh
+fn $name(x: $T) -> $T {
+    let a = $float(x);
+    return $T(select(log(a) + 0.6931472, acosh(a), a < $float(4096.0)));
+}
 == safe_atan2
 fn $name(y: $T, x: $T) -> $T {
     return atan2(y, select(x, $T(1.0), abs(x) + abs(y) == $T()));

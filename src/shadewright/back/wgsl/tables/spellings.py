@@ -30,6 +30,8 @@ _ROWS = {
     Op.DemoteToHelperInvocation: "discard",
     STD + Std450.RoundEven: "round($0)",
     STD + Std450.Tanh: "@safe_tanh($0)",
+    STD + Std450.Asinh: "@safe_asinh($0)",
+    STD + Std450.Acosh: "@safe_acosh($0)",
     STD + Std450.Atan2: "@safe_atan2($0, $1)",
     STD + Std450.InverseSqrt: "inverseSqrt($0)",
     STD + Std450.MatrixInverse: "@inverse($0)",
