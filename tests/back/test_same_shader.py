@@ -1,13 +1,16 @@
 """Each promise about "the same shader", run on every target. Byte offsets are in test_layouts.py."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 import reference
-from targets import TARGETS, assert_assembly_translates, assert_translates, glslang, pixel
+from targets import ORIGINS, TARGETS, assert_assembly_translates, assert_translates, glslang, pixel
 from test_control_flow import ASSEMBLY
 
 import shadewright as sw
 from shadewright.back.bindings import target_bindings
+from shadewright.back.hlsl import translate
 
 every_target = pytest.mark.parametrize("target", TARGETS)
 
@@ -128,10 +131,19 @@ def test_names_are_kept_and_changes_are_reported(runner):
     assert_translates(runner, "hlsl", NAMED, "frag")
 
 
-def test_the_module_is_left_as_it_was():
-    module = sw.compile(NAMED, stage="frag")
+@pytest.mark.parametrize("options", [{}, {"flip_y": True}])
+@pytest.mark.parametrize("origin", ORIGINS)
+def test_the_module_is_left_as_it_was(origin, options):
+    source = """#version 450
+        struct S { vec4 a; float b; }; layout(binding = 0) buffer B { uint n; S s[]; };
+        layout(location = 0) in vec4 p;
+        float f(S given) { return given.b > 0.0 ? given.b * 2.0 : modf(given.a.x, s[0].b); }
+        void main() { gl_Position = p * f(s[atomicAdd(n, 1u)]) * float(s.length()); }"""
+    module = ORIGINS[origin](source, "vert")
     before = module.to_bytes()
-    assert sw.to_hlsl(module, flip_y=True) == sw.to_hlsl(module, flip_y=True)
+    with ThreadPoolExecutor(4) as pool:
+        texts = set(pool.map(lambda _: sw.to_hlsl(module, **options), range(16)))
+    assert texts == {translate(module.clone(), **options).text}
     assert module.to_bytes() == before
 
 

@@ -13,8 +13,6 @@ IN: Final = 0  # a value, a handle, or a pointer that it only reads
 OUT: Final = 1
 INOUT: Final = 2
 
-_POINTER_SOURCES: Final = (Op.FunctionParameter, Op.AccessChain, Op.InBoundsAccessChain, Op.CopyObject)
-
 
 @final
 class Callee:
@@ -45,10 +43,10 @@ def parameter_modes(function: Inst, callees: dict[Inst, Callee]) -> list[int]:
         for inst in label.body:
             op = inst.op
             for position, arg in enumerate(inst.args):
-                index = pointers.get(arg, -1) if arg.op in _POINTER_SOURCES else -1
+                index = pointers.get(arg, -1) if _may_point(arg.op) else -1
                 if index < 0 or (op == Op.ExtInst and inst.args[0].mark == SILENT):
                     continue
-                if op in _POINTER_SOURCES:
+                if _may_point(op):
                     pointers[inst] = index
                     continue
                 reads = op == Op.Load or (op == Op.FunctionCall and callees[inst.args[0]].modes[position - 1] == IN)
@@ -57,3 +55,7 @@ def parameter_modes(function: Inst, callees: dict[Inst, Callee]) -> list[int]:
                     modes[index] = OUT if whole and not seen[index] else INOUT
                 seen[index] = True
     return modes
+
+
+def _may_point(op: int) -> bool:
+    return op in (Op.FunctionParameter, Op.AccessChain, Op.InBoundsAccessChain, Op.CopyObject)

@@ -6,7 +6,7 @@ of bit operators and shifts, around `&&` inside `||`, and around a comparison in
 
 from __future__ import annotations
 
-from shadewright._shim import Final, final
+from shadewright._shim import Final, final, mypyc_attr
 
 BRACES: Final = 0  # an initialiser list, which only a declaration or another list can hold
 CHOICE: Final = 1
@@ -43,6 +43,7 @@ LANES: Final = ["x", "y", "z", "w"]
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Expr:
     def __init__(self, text: str, rank: int = ATOM) -> None:
         self.text = text

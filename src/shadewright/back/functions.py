@@ -29,8 +29,8 @@ def _function(writer: Writer, function: Inst, name: str) -> str:
     writer.body = Body()
     callee = writer.callee = Callee(name, parameter_modes(function, writer.callees))
     gradients = writer.gradients
-    choices_to_phis(function)
-    blocks = Uses(writer.values, writer.callees, writer.short_circuits).count(function)
+    choices_to_phis(function, writer.program.overlay)
+    blocks = Uses(writer.values, writer.callees, writer.short_circuits, writer.program.overlay).count(function)
     parameters: list[str] = []
     for index, parameter in enumerate(function.params):
         called = writer.names.local(parameter.name or f"p{index}")

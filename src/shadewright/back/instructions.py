@@ -14,11 +14,11 @@ from shadewright.back.uses import FAR, is_splat, lane_run
 from shadewright.back.writer import MEMORY, PHI_SHIFT, SHARED, Writer
 from shadewright.passes.effects import DERIVATIVE, EFFECT, PURE, effect_of
 from shadewright.passes.target.raw import RAW_LENGTH
-from shadewright.spirv.constants import scalar_value
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.shape import INT, UINT
 from shadewright.spirv.spec import Op
 
+_FLOAT_ONE: Final = 0x3F800000
 _UNDEFINED_LANE: Final = 0xFFFFFFFF
 
 
@@ -111,11 +111,13 @@ def _call(writer: Writer, inst: Inst) -> None:
         arg = inst.args[index + 1]
         if mode != IN:
             writes |= _written_memory(writer, arg)
-        if arg.result_type.op == Op.TypePointer:
+        if arg.result_type.op == Op.TypePointer and (arg.mark <= 0 or writer.values[arg.mark].source is None):
             writer.settle_call()
     arguments: list[Expr] = []
     for index, mode in enumerate(callee.modes):
         arg = inst.args[index + 1]
+        if arg.op == Op.Variable:
+            arg = writer.values[arg.mark].source or arg
         arguments.append(writer.operand(arg) if mode == IN else writer.reference(arg))
         if writer.splits_samplers and is_combined(value_type(function.params[index])):
             arguments.append(writer.sampler(arg))
@@ -184,7 +186,8 @@ def expression(writer: Writer, inst: Inst) -> Expr | None:
     op = inst.op
     args = inst.args
     if op == Op.CompositeConstruct:
-        return _construct(writer, inst)
+        whole = writer.values[inst.mark].source
+        return _construct(writer, inst) if whole is None else _copy(writer, whole, inst.result_type)
     if op == Op.ExtInst:
         key = STD + inst.words[0] if args[0].mark == STD450 else op
         args = args[1:]
@@ -206,9 +209,7 @@ def expression(writer: Writer, inst: Inst) -> Expr | None:
     if op == Op.CopyObject:
         return writer.operand(args[0])
     if op == Op.CopyLogical:
-        if writer.type_name(args[0].result_type) == writer.type_name(inst.result_type):
-            return writer.operand(args[0])
-        return convert(writer, writer.simple(args[0]), args[0].result_type, inst.result_type)
+        return _copy(writer, args[0], inst.result_type)
     if op == Op.Select and first is not None and first.op == Op.TypeBool:
         return _select(writer, inst)
     if op == Op.Undef:
@@ -219,9 +220,12 @@ def expression(writer: Writer, inst: Inst) -> Expr | None:
 
 
 def _is_number(constant: Inst, number: int) -> bool:
+    """Whether it is 0, or 1, in every component."""
     if constant.op == Op.ConstantComposite and constant.result_type.op == Op.TypeVector:
         return all([_is_number(part, number) for part in constant.args])
-    return constant.op == Op.Constant and scalar_value(constant) == number and constant.words[-1] >> 31 == 0
+    if constant.op != Op.Constant or constant.result_type.words[0] != 32:
+        return False
+    return constant.words[0] == (_FLOAT_ONE * number if constant.result_type.op == Op.TypeFloat else number)
 
 
 def spell(writer: Writer, row: str, inst: Inst, args: list[Inst]) -> Expr:
@@ -337,6 +341,12 @@ def _select(writer: Writer, inst: Inst) -> Expr:
         writer.body.close()
         writer.uses_locals = True
     return expr
+
+
+def _copy(writer: Writer, value: Inst, type: Inst) -> Expr:
+    if writer.type_name(value.result_type) == writer.type_name(type):
+        return writer.operand(value)
+    return convert(writer, writer.simple(value), value.result_type, type)
 
 
 def convert(writer: Writer, value: Expr, source: Inst, target: Inst) -> Expr:

@@ -15,7 +15,7 @@ from shadewright.passes.effects import root_of
 from shadewright.source.diagnostics import CompileError, failure
 from shadewright.source.token import Token
 from shadewright.spirv.graph import Inst
-from shadewright.spirv.layout import MAX_NESTING, array_length
+from shadewright.spirv.layout import MAX_NESTING, array_length, is_array
 from shadewright.spirv.shape import BOOL, FLOAT, INT, Shape
 from shadewright.spirv.spec import Op
 from shadewright.spirv.words import words_integer
@@ -181,7 +181,10 @@ class Language:
 
     def declarator(self, type: Inst, name: str) -> str:
         """`float name[2]`, for the languages that declare as C does."""
-        base, bracket, sizes = self.type_name(type).partition("[")
+        spelt = self.type_name(type)
+        if not is_array(type):
+            return f"{spelt} {name}"
+        base, bracket, sizes = spelt.partition("[")
         return f"{base} {name}{bracket}{sizes}"
 
     def type_name(self, type: Inst) -> str:

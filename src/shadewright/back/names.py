@@ -63,7 +63,7 @@ class Namer:
         return names
 
     def legal(self, name: str) -> str:
-        if not (name.isascii() and name.isidentifier()) or "__" in name or name == "_":
+        if not _is_plain(name):
             name = _identifier(name)
         for prefix in self.prefixes:
             if name.startswith(prefix):
@@ -90,8 +90,30 @@ def member_names(struct: Inst) -> list[str]:
     return names
 
 
+def _is_plain(name: str) -> bool:
+    """Whether it is an ASCII identifier without two underscores in a row, which GLSL and WGSL reserve."""
+    previous = 0
+    for index in range(len(name)):
+        code = ord(name[index])
+        is_letter = 97 <= code <= 122 or 65 <= code <= 90
+        if not (is_letter or (48 <= code <= 57 and index > 0) or (code == 95 and previous != 95)):
+            return False
+        previous = code
+    return len(name) > (1 if previous == 95 else 0)
+
+
 def _identifier(name: str) -> str:
     """glslang ends a function's name with its signature, and DXC puts dots in names."""
-    letters = "".join([letter if letter.isascii() and letter.isalnum() else " " for letter in name.partition("(")[0]])
+    name = name.partition("(")[0]
+    if _is_plain(name):
+        return name
+    letters = "".join([letter if letter.isascii() and letter.isalnum() else " " for letter in name])
     name = "_".join(letters.split()) or "unnamed"
     return "_" + name if name[0].isdigit() else name
+
+
+def enumerant(kind: str, value: int) -> str:
+    """Its name in the grammar, which most translations never load."""
+    from shadewright.spirv.grammar import enumerant_name
+
+    return enumerant_name(kind, value)

@@ -9,10 +9,20 @@ from shadewright.spirv.graph import Inst, Module
 from shadewright.spirv.spec import Op, StorageClass
 
 
-def prepare(module: Module, entry: str | None, flip_y: bool, clip_space: str | None, opengl: bool = False) -> Program:
-    """Takes over the module. `opengl` says that the target's clip space is OpenGL's."""
-    program = Program(module, entry)
-    if _hides_resources(program):
+def prepare(
+    module: Module,
+    entry: str | None,
+    flip_y: bool,
+    clip_space: str | None,
+    opengl: bool = False,
+    borrowed: bool = False,
+) -> Program:
+    """Takes over the module, or if it is `borrowed` and must change, a clone. `opengl` is the target's clip space."""
+    program = Program(module, entry, borrowed)
+    hidden = _hides_resources(program)
+    if borrowed and (hidden or flip_y or clip_space is not None):
+        return prepare(module.clone(), entry, flip_y, clip_space, opengl)
+    if hidden:
         from shadewright.passes.inline import inline_calls
         from shadewright.passes.legalize import legalize
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from shadewright._shim import Final, final
+from shadewright.passes.target.overlay import Overlay
 from shadewright.source.diagnostics import UsageError, failure
 from shadewright.spirv.graph import Inst, Module
 from shadewright.spirv.layout import integer_value
@@ -17,9 +18,10 @@ FOREIGN: Final = 3
 
 @final
 class Program:
-    """Owns its module: rewrites change it in place, and printing uses up `Inst.mark`."""
+    """Rewrites change its module in place. Of one that is only `borrowed`, nothing but `Inst.mark` may change."""
 
-    def __init__(self, module: Module, entry: str | None = None) -> None:
+    def __init__(self, module: Module, entry: str | None = None, borrowed: bool = False) -> None:
+        self.overlay = Overlay(not borrowed)
         self.module = module
         self.entry = _entry_point(module, entry)
         self.name = self.entry.string(1)
@@ -39,7 +41,7 @@ class Program:
     @property
     def pool(self) -> Pool:
         if self._pool is None:
-            self._pool = Pool(self.module)
+            self._pool = Pool(self.module if self.overlay.in_place else Module())
         return self._pool
 
     def scan(self) -> None:
@@ -91,7 +93,7 @@ class Program:
         return calls
 
     def instructions(self) -> list[Inst]:
-        return [inst for function in self.functions for label in function.body for inst in label.body]
+        return [inst for function in self.functions for label in function.body for inst in self.overlay.body(label)]
 
     def clear_marks(self) -> None:
         for inst in self.module.globals:

@@ -115,7 +115,7 @@ class Structuriser:
         block.written = True
         if label is not self.chosen and writer.waiting:
             writer.waiting = []
-        body = label.body
+        body = block.body
         for index in range(len(body) - 1):
             writer.position = block.start + index + 1
             write_instruction(writer, body[index])
@@ -264,7 +264,7 @@ class Structuriser:
         if chooses:
             writer.waiting = waiting
             self.chosen = join
-            self.choose(statement, join.body[0])
+            self.choose(statement, self.blocks[join.mark].body[0])
 
     def choose(self, statement: Statement, phi: Inst) -> None:
         """Replaces an `if` whose arms only assign the phi with an expression."""

@@ -62,7 +62,7 @@ def value_type(inst: Inst) -> Inst:
 
 def is_opaque(type: Inst) -> bool:
     """Whether it is an image, a sampler or another handle, or an array of them."""
-    return is_handle(without_arrays(type))
+    return type.op >= Op.TypeImage and is_handle(without_arrays(type))
 
 
 def is_combined(type: Inst) -> bool:

@@ -11,7 +11,7 @@ its uses counts as a use of its operands.
 
 from __future__ import annotations
 
-from shadewright._shim import EMPTY, Final, final
+from shadewright._shim import EMPTY, Final, final, mypyc_attr
 from shadewright.back.calls import IN, Callee
 from shadewright.back.expr import Expr
 from shadewright.back.program import SILENT
@@ -19,18 +19,21 @@ from shadewright.back.statements import Local
 from shadewright.back.types import is_aggregate, is_opaque
 from shadewright.passes.cfg import merge_instruction
 from shadewright.passes.effects import DEBUG, EFFECT, PURE, effect_of
+from shadewright.passes.target.overlay import Overlay
 from shadewright.passes.target.raw import RAW_POINTER
 from shadewright.source.diagnostics import failure
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.spec import Op, StorageClass
 
 FAR: Final = -1  # the region of a value that is used outside its own
+_SKIPPED: Final = -1  # like a view, it is not written where it stands
 UNWRITTEN: Final = Expr("")
 _MAX_VIEW_DEPTH: Final = 256
 _MAX_CHOICE_DEPTH: Final = 12
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Value:
     def __init__(self, region: int) -> None:
         self.region = region
@@ -41,6 +44,7 @@ class Value:
         self.reads = 0  # a bit for each memory that `expr` reads
         self.cheap = True  # `expr` may be repeated
         self.local: Local | None = None
+        self.source: Inst | None = None  # what it merely copies: a variable its one value, a composite its twin
         self.parts: list[Expr] = EMPTY  # of a block whose members are variables of their own
 
 
@@ -56,8 +60,9 @@ class Copy:
 
 @final
 class Block:
-    def __init__(self, region: int) -> None:
+    def __init__(self, region: int, body: list[Inst]) -> None:
         self.region = region
+        self.body = body
         self.start = 0  # the position before its first instruction
         self.end = 0
         self.copies: list[Copy] = EMPTY  # on the edges that leave it
@@ -88,7 +93,10 @@ def is_splat(inst: Inst) -> bool:
 
 @final
 class Uses:
-    def __init__(self, values: list[Value], callees: dict[Inst, Callee], short_circuits: bool) -> None:
+    def __init__(
+        self, values: list[Value], callees: dict[Inst, Callee], short_circuits: bool, overlay: Overlay
+    ) -> None:
+        self.overlay = overlay
         self.values = values
         self.callees = callees
         self.short_circuits = short_circuits  # if not, the arms of a choice may hold only arithmetic
@@ -105,7 +113,7 @@ class Uses:
             if not label.body:
                 raise failure("a block has no instructions", function.origin)
             label.mark = len(self.blocks)
-            self.blocks.append(Block(label.mark))
+            self.blocks.append(Block(label.mark, self.overlay.body(label)))
         phis: list[tuple[Inst, Inst]] = []
         for label in function.body:
             block = self.blocks[label.mark]
@@ -113,7 +121,7 @@ class Uses:
             block.start = self.position
             if self.stores:
                 self.stores = {}
-            for inst in label.body:
+            for inst in block.body:
                 self.position += 1
                 if inst.op == Op.Phi:
                     self.define(inst)
@@ -134,6 +142,8 @@ class Uses:
         value = Value(self.region)
         inst.mark = len(self.values)
         self.values.append(value)
+        if self.overlay.originals and inst in self.overlay.originals:
+            self.overlay.originals[inst].mark = inst.mark
         return value
 
     def use(self, inst: Inst, user: int, times: int = 1) -> None:
@@ -170,7 +180,9 @@ class Uses:
                 self.use(args[0], op)
             return
         if _is_view(inst):
-            inst.mark = min([arg.mark for arg in args] + [0]) - 1 if args[0].mark < 0 else -1
+            inst.mark = -1
+            for arg in args:
+                inst.mark = min(inst.mark, arg.mark - 1)
             if inst.mark < -_MAX_VIEW_DEPTH:
                 raise failure(f"pointers or swizzles are nested more than {_MAX_VIEW_DEPTH} deep", inst.origin)
             return
@@ -179,15 +191,16 @@ class Uses:
             while index < len(args):
                 self.use(args[index], Op.Nop)
                 index += lane_run(args, index)
-        elif op == Op.CompositeConstruct and _is_copy(inst):
-            inst.op = Op.CopyLogical
-            inst.args = [_original(args[0]).args[0]]
-            self.use(inst.args[0], inst.op)
+        elif op == Op.CompositeConstruct and self.is_copy(inst):
+            whole = self.original(args[0]).args[0]
+            self.use(whole, Op.CopyLogical)
+            self.define(inst).source = whole
+            return
         elif op == Op.FunctionCall:
             self.call(inst)
         elif op == Op.ExtInst:
             if args[0].mark == SILENT:
-                inst.op = Op.Nop
+                inst.mark = _SKIPPED
                 return
             for index in range(1, len(args)):
                 self.use(args[index], op)
@@ -196,6 +209,25 @@ class Uses:
                 self.use(arg, op)
         if inst.type is not None:
             self.define(inst)
+
+    def original(self, part: Inst) -> Inst:
+        """What a part is a copy of."""
+        return part.args[0] if part.op == Op.CopyLogical else self.values[max(part.mark, 0)].source or part
+
+    def is_copy(self, construct: Inst) -> bool:
+        """Whether it rebuilds a struct or array part by part, as compilers do to change its memory layout."""
+        type = construct.result_type
+        if not is_aggregate(type) or not construct.args or self.original(construct.args[0]).op != Op.CompositeExtract:
+            return False
+        whole = self.original(construct.args[0]).args[0]
+        for index, arg in enumerate(construct.args):
+            part = self.original(arg)
+            if part.op != Op.CompositeExtract or part.args[0] is not whole or part.words != [index] or part.mark >= 0:
+                return False
+        source = whole.result_type
+        if source.op != type.op:
+            return False
+        return len(source.args) == len(type.args) and (type.op == Op.TypeStruct or source.args[1] is type.args[1])
 
     def call(self, inst: Inst) -> None:
         modes = self.callees[inst.args[0]].modes
@@ -217,8 +249,8 @@ class Uses:
                 and variable.words[0] == StorageClass.Function
                 and _is_invented(name)
             ):
-                site.args[index] = store.args[1]
-                store.op = Op.Nop
+                value.source = store.args[1]
+                store.mark = _SKIPPED
                 self.region = self.region_at(position)
                 self.position = position
                 self.use(store.args[1], Op.FunctionCall, 0)
@@ -253,7 +285,8 @@ class Uses:
         if merge.op != Op.SelectionMerge or branch.op != Op.BranchConditional or depth > _MAX_CHOICE_DEPTH:
             return False
         join = merge.args[0]
-        if len(join.body) < 2 or join.body[0].op != Op.Phi or join.body[1].op == Op.Phi:
+        body = self.blocks[join.mark].body
+        if len(body) < 2 or body[0].op != Op.Phi or body[1].op == Op.Phi:
             return False
         if branch.args[1] is branch.args[2] or (merge.words and merge.words[0]):
             return False
@@ -261,7 +294,7 @@ class Uses:
 
     def only_computes(self, label: Inst, join: Inst, depth: int) -> bool:
         while label is not join:
-            body = label.body
+            body = self.blocks[label.mark].body
             for index in range(len(body) - 1):
                 if not self.is_harmless(body[index]):
                     return False
@@ -287,26 +320,6 @@ class Uses:
         return (effect == PURE or effect == DEBUG) and not Op.SampledImage <= op <= Op.ImageQuerySamples
 
 
-def _original(part: Inst) -> Inst:
-    return part.args[0] if part.op == Op.CopyLogical else part
-
-
-def _is_copy(construct: Inst) -> bool:
-    """Whether it rebuilds a struct or array part by part, as compilers do to change its memory layout."""
-    type = construct.result_type
-    if not is_aggregate(type) or not construct.args or _original(construct.args[0]).op != Op.CompositeExtract:
-        return False
-    whole = _original(construct.args[0]).args[0]
-    for index, arg in enumerate(construct.args):
-        part = _original(arg)
-        if part.op != Op.CompositeExtract or part.args[0] is not whole or part.words != [index] or part.mark >= 0:
-            return False
-    source = whole.result_type
-    if source.op != type.op:
-        return False
-    return len(source.args) == len(type.args) and (type.op == Op.TypeStruct or source.args[1] is type.args[1])
-
-
 def _is_invented(name: str) -> bool:
     return not name or name == "param" or name.startswith("param.")
 
@@ -319,7 +332,10 @@ def _is_view(inst: Inst) -> bool:
         return not inst.notes or not inst.name or is_opaque(inst.result_type)
     if op == Op.VectorShuffle:
         size = inst.args[0].result_type.words[0]
-        return max(inst.words) < size and not inst.name
+        for lane in inst.words:
+            if lane >= size:
+                return False
+        return not inst.notes or not inst.name
     if op == Op.CopyObject:
         return inst.result_type.op == Op.TypePointer or is_opaque(inst.result_type)
     return op in (Op.AccessChain, Op.InBoundsAccessChain, Op.SampledImage, Op.Image, Op.ImageTexelPointer, RAW_POINTER)

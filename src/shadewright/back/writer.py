@@ -18,7 +18,6 @@ from shadewright.back.statements import ASSIGN, LINE, Body, Local, Statement
 from shadewright.back.types import is_aggregate, is_storage_buffer, part_type, pointee
 from shadewright.back.uses import FAR, UNWRITTEN, Value
 from shadewright.source.diagnostics import failure
-from shadewright.spirv.grammar import op_name
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.layout import is_array
 from shadewright.spirv.shape import INT, UINT, Shape
@@ -325,10 +324,10 @@ class Writer(Language):
         return self.bind(part, self.named_constant(part, expr)).expr if len(expr.text) > _MAX_TEXT else expr
 
     def unknown(self, inst: Inst) -> Exception:
+        from shadewright.spirv.grammar import extended_set, op_name
+
         name = op_name(inst.op)
         if inst.op == Op.ExtInst:
-            from shadewright.spirv.grammar import extended_set
-
             known = extended_set(inst.args[0].string())
             entry = known.instructions.get(inst.words[0]) if known is not None else None
             name = f"{entry.name if entry is not None else inst.words[0]} of {inst.args[0].string()}"

@@ -106,13 +106,13 @@ def _text(module: Module, arguments: Arguments) -> str:
             module.entry_points[0].words = module.entry_points[0].words[:1] + string_words("main")
         model = arguments.get("--shader-model", "50")
         return hlsl.translate(module, shader_model=model, flip_y=flip_y, clip_space="opengl" if fixup else None).text
-    from shadewright.back import glsl
+    from shadewright.back.glsl import translate
     from shadewright.passes.target.coordinates import adjust_coordinates
 
     if fixup:
         adjust_coordinates(module, False, "vulkan", True)
     version = _glsl_version(module, arguments)
-    return glsl.translate(module, version=version, vulkan=arguments.has("--vulkan-semantics"), flip_y=flip_y).text
+    return translate(module, version=version, vulkan=arguments.has("--vulkan-semantics"), flip_y=flip_y).text
 
 
 def _glsl_version(module: Module, arguments: Arguments) -> str:

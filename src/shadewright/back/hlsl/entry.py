@@ -15,10 +15,9 @@ from shadewright.back.hlsl.resources import RESOURCE_STORAGE, place
 from shadewright.back.hlsl.signatures import ATTRIBUTES, TARGETS, VARYINGS, Signature
 from shadewright.back.hlsl.writer import HlslWriter
 from shadewright.back.interface import Slot, is_used, place_of, slots_of
-from shadewright.back.names import member_names
+from shadewright.back.names import enumerant, member_names
 from shadewright.back.supplied import supply
 from shadewright.back.types import pointee
-from shadewright.spirv.grammar import enumerant_name
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.layout import integer_value
 from shadewright.spirv.shape import UINT
@@ -77,7 +76,7 @@ class Stage:
         writer = self.writer
         builtin = variable.decoration(Decoration.BuiltIn)
         name = writer.names.claim(
-            variable.name or (enumerant_name("BuiltIn", builtin) if builtin >= 0 else "global"), variable
+            variable.name or (enumerant("BuiltIn", builtin) if builtin >= 0 else "global"), variable
         )
         initial = " = " + writer.operand(variable.args[0]).text if variable.args and keyword == "static" else ""
         writer.declarations.append(f"{keyword} {writer.declarator(pointee(variable), name)}{initial};\n")
@@ -92,7 +91,7 @@ class Stage:
             self.cleared.append(variable)
 
     def other_variable(self, variable: Inst) -> None:
-        raise self.writer.lacks(f"{enumerant_name('StorageClass', variable.words[0])} variables in this stage")
+        raise self.writer.lacks(f"{enumerant('StorageClass', variable.words[0])} variables in this stage")
 
     def as_struct(self, variable: Inst, keyword: str) -> tuple[str, str]:
         """Binds a payload, as a struct, and declares it unless `keyword` is "". Returns its type and name."""
@@ -136,7 +135,7 @@ class Stage:
             return
         if type.op == Op.TypeStruct and type.has(Decoration.BuiltIn, 0):
             names = [
-                name or enumerant_name("BuiltIn", type.decoration(Decoration.BuiltIn, index))
+                name or enumerant("BuiltIn", type.decoration(Decoration.BuiltIn, index))
                 for index, name in enumerate(member_names(type))
             ]
             writer.bind(variable, Expr("block")).parts = [Expr(writer.names.claim(name, variable)) for name in names]
@@ -158,11 +157,11 @@ class Stage:
 
     def wanted(self, inputs: list[Slot]) -> list[Slot]:
         """An unused varying stays only to hold the place of one after it."""
-        used = [slot for slot in inputs if is_used(self.writer, slot)]
-        last = max([slot.location for slot in used] + [-1])
-        if self.program.stage == ExecutionModel.Vertex:
-            last = 1 << 32
-        return [slot for slot in inputs if slot in used or 0 <= slot.location <= last]
+        last = 1 << 32 if self.program.stage == ExecutionModel.Vertex else -1
+        for slot in inputs:
+            if slot.location > last and is_used(self.writer, slot):
+                last = slot.location
+        return [slot for slot in inputs if 0 <= slot.location <= last or is_used(self.writer, slot)]
 
     def block_member(self, slot: Slot) -> None:
         writer = self.writer
@@ -184,9 +183,7 @@ class Stage:
         self.read_inputs(inputs, self.inputs, fragment and any([slot.builtin < 0 for slot in self.inputs]))
         self.call_inner()
         outputs = Signature(writer, TARGETS if fragment else VARYINGS, True)
-        outputs.add(
-            self.outputs, False if stage != ExecutionModel.Vertex else any([slot.builtin < 0 for slot in self.outputs])
-        )
+        outputs.add(self.outputs, not fragment and any([slot.builtin < 0 for slot in self.outputs]))
         self.define(self.return_outputs(outputs, "Output"), self.name)
 
     def thread_group(self) -> None:
@@ -207,7 +204,9 @@ class Stage:
         writer = self.writer
         struct = Expr(writer.names.local("input"))
         derived = [slot for slot in slots if self.is_derived(slot.builtin)]
-        signature.add([slot for slot in slots if slot not in derived], with_position or writer.pixel != "")
+        signature.add(
+            [slot for slot in slots if slot not in derived] if derived else slots, with_position or writer.pixel != ""
+        )
         for link in signature.links:
             target = place_of(writer, link.slot)
             if Decoration.PerVertexKHR in link.slot.decorations:
@@ -218,7 +217,8 @@ class Stage:
                 self.correct_position(target.text)
         for slot in derived:
             self.lines.append(f"{place_of(writer, slot).text} = {self.derive(slot, signature, struct)};")
-        self.add_bases(slots)
+        if derived or writer.model >= 68:
+            self.add_bases(slots)
         if writer.pixel:
             writer.declarations.append(f"static float4 {writer.pixel};\n")
             self.lines.append(f"{writer.pixel} = {field(struct, signature.system['SV_Position']).text};")
@@ -253,7 +253,7 @@ class Stage:
         for slot in self.inputs:
             if slot.builtin < 0 or self.is_arrayed(slot.variable) or given.get(slot.builtin) == "":
                 continue
-            title = enumerant_name("BuiltIn", slot.builtin)
+            title = enumerant("BuiltIn", slot.builtin)
             semantic, type, model = SEMANTICS.get(slot.builtin, ("", "uint", 50))
             value = given.get(slot.builtin, semantic)
             if slot.builtin in COMPUTED and "{" not in COMPUTED[slot.builtin][0]:
@@ -285,6 +285,8 @@ class Stage:
             self.lines.append(f"{name}.xy = floor({name}.xy) + 0.5f;")
 
     def is_derived(self, builtin: int) -> bool:
+        if builtin < 0:
+            return False
         if builtin in FROM_HOST:
             return builtin not in SEMANTICS or self.writer.model < SEMANTICS[builtin][2]
         return builtin in COMPUTED or builtin == BuiltIn.WorkgroupSize
@@ -302,15 +304,13 @@ class Stage:
             return "IsHelperLane()"
         text = self.computed(slot.builtin)
         source = COMPUTED[slot.builtin][2]
-        given = (
-            field(struct, signature.system_value(source, enumerant_name("BuiltIn", source))).text if source >= 0 else ""
-        )
+        given = field(struct, signature.system_value(source, enumerant("BuiltIn", source))).text if source >= 0 else ""
         return f"{type}({text.format(given, threads=' * '.join(sizes))})"
 
     def computed(self, builtin: int) -> str:
         writer = self.writer
         text, model, _ = COMPUTED[builtin]
-        writer.need(model, f"the built-in {enumerant_name('BuiltIn', builtin)}")
+        writer.need(model, f"the built-in {enumerant('BuiltIn', builtin)}")
         if "@" in text:
             below = supply(writer, "ballot_below", writer.numeric(UINT, 4), [writer.numeric(UINT, 4)])
             text = text.replace("@(", below + "((uint4)0xFFFFFFFFu, ")

@@ -8,9 +8,9 @@ from shadewright.back.hlsl.builtins import COMPUTED
 from shadewright.back.hlsl.entry import Stage
 from shadewright.back.hlsl.writer import HlslWriter
 from shadewright.back.instructions import spell
+from shadewright.back.names import enumerant
 from shadewright.back.types import pointee
 from shadewright.back.writer import SHARED
-from shadewright.spirv.grammar import enumerant_name
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.layout import integer_value
 from shadewright.spirv.spec import BuiltIn, Decoration, ExecutionModel, Op, StorageClass
@@ -106,7 +106,7 @@ class RayStage(Stage):
         elif which in COMPUTED and "{" not in COMPUTED[which][0]:
             text, type = self.computed(which), ""
         else:
-            raise writer.lacks(f"the built-in {enumerant_name('BuiltIn', which)}")
+            raise writer.lacks(f"the built-in {enumerant('BuiltIn', which)}")
         if which == BuiltIn.RayGeometryIndexKHR:
             writer.need(65, "the geometry's index")
         writer.bind(variable, Expr(text if type == own else f"{own}({text})")).reads = SHARED

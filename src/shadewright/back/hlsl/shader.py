@@ -9,12 +9,12 @@ from shadewright.back.hlsl.cbuffers import Packing
 from shadewright.back.hlsl.entry import Stage
 from shadewright.back.hlsl.resources import declare_resources
 from shadewright.back.hlsl.writer import HlslWriter
+from shadewright.back.names import enumerant
 from shadewright.back.prepare import prepare
 from shadewright.back.program import Program
 from shadewright.back.types import is_storage_buffer
 from shadewright.passes.target.raw import rewrite_raw
 from shadewright.source.diagnostics import UsageError
-from shadewright.spirv.grammar import enumerant_name
 from shadewright.spirv.graph import Inst, Module
 from shadewright.spirv.spec import ExecutionModel, Op
 
@@ -35,16 +35,19 @@ def translate(
     entry: str | None = None,
     flip_y: bool = False,
     clip_space: str | None = None,
+    borrowed: bool = False,
 ) -> Translation:
-    """Uses the module up."""
+    """Uses the module up. If it is only `borrowed`, nothing but its marks change."""
     model = _model_number(shader_model)
-    program = prepare(module, entry, flip_y, clip_space)
+    program = prepare(module, entry, flip_y, clip_space, False, borrowed)
     if program.stage in _STAGES_THAT_RETURN:
+        if not program.overlay.in_place:
+            program = Program(module.clone(), entry)
         _inline_stage_instructions(program)
     packing = Packing(program)
     raw = [variable for variable in program.variables if variable in packing.raw or is_storage_buffer(variable)]
     if raw or packing.raw_members:
-        rewrite_raw(program.functions, program.pool, raw, packing.raw_members)
+        rewrite_raw(program.functions, program.pool, raw, packing.raw_members, program.overlay)
     writer = HlslWriter(program, model, packing)
     writer.flip_y = flip_y
     writer.halve_depth = clip_space == "opengl"
@@ -84,7 +87,7 @@ def _stage_for(writer: HlslWriter) -> Stage:
         ExecutionModel.TessellationEvaluation: tessellation.DomainStage,
     }.get(stage)
     if kind is None:
-        raise writer.lacks(f"the {enumerant_name('ExecutionModel', stage)} stage")
+        raise writer.lacks(f"the {enumerant('ExecutionModel', stage)} stage")
     return kind(writer)
 
 

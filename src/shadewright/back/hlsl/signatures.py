@@ -13,8 +13,8 @@ from shadewright.back.expr import Expr, call, field, lanes_of, subscript
 from shadewright.back.hlsl.builtins import SEMANTICS
 from shadewright.back.hlsl.writer import HlslWriter
 from shadewright.back.interface import Slot
-from shadewright.spirv.grammar import enumerant_name
-from shadewright.spirv.layout import array_length
+from shadewright.back.names import enumerant
+from shadewright.spirv.layout import array_length, without_arrays
 from shadewright.spirv.shape import FLOAT, Shape
 from shadewright.spirv.spec import BuiltIn, Decoration, ExecutionMode
 
@@ -97,11 +97,11 @@ class Signature:
         """The field for a built-in, which is added if it is new."""
         writer = self.writer
         if builtin not in SEMANTICS:
-            raise writer.lacks(f"the built-in {enumerant_name('BuiltIn', builtin)}")
+            raise writer.lacks(f"the built-in {enumerant('BuiltIn', builtin)}")
         semantic, type, model = SEMANTICS[builtin]
         if semantic not in self.system:
             if model > writer.model:
-                writer.need(model, f"the built-in {enumerant_name('BuiltIn', builtin)}")
+                writer.need(model, f"the built-in {enumerant('BuiltIn', builtin)}")
             spelt = semantic
             if builtin == BuiltIn.FragDepth and ExecutionMode.DepthGreater in writer.program.modes:
                 spelt = "SV_DepthGreaterEqual"
@@ -114,12 +114,12 @@ class Signature:
         writer = self.writer
         writer.subject = slot.variable
         which = slot.builtin
-        name = slot.name or enumerant_name("BuiltIn", which)
+        name = slot.name or enumerant("BuiltIn", which)
         if which == BuiltIn.ClipDistance or which == BuiltIn.CullDistance:
             length = array_length(slot.type)
             for start in range(0, length, 4):
                 size = min(length - start, 4)
-                semantic = f"SV_{enumerant_name('BuiltIn', which)}{start // 4}"
+                semantic = f"SV_{enumerant('BuiltIn', which)}{start // 4}"
                 member = self.field(name + str(start // 4), writer.shape_name(Shape(FLOAT, 32, size, 1)), semantic)
                 writer.bindings.append(TargetBinding(slot.variable, member, semantic))
                 for lane in range(size):
@@ -195,8 +195,8 @@ class Signature:
         """The assignment between the struct and the slot's place, in this signature's direction."""
         outside = link.outside(struct)
         inside = link.inside(place)
-        own = self.writer.type_name(link.slot.type).partition("[")[0]
-        converts = link.type != "" and link.type != own
+        own = self.writer.type_name(without_arrays(link.slot.type)) if link.type else ""
+        converts = link.type != own
         if self.is_output:
             return f"{outside.text} = {call(link.type, [inside]).text if converts else inside.text};"
         return f"{inside.text} = {call(own, [outside]).text if converts else outside.text};"

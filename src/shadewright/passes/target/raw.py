@@ -10,6 +10,7 @@ adjacent, and through RAW_LENGTH. Neither is SPIR-V, so the module can no longer
 from __future__ import annotations
 
 from shadewright._shim import EMPTY, Final, final
+from shadewright.passes.target.overlay import Overlay
 from shadewright.source.diagnostics import failure
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.layout import Layout, Layouts, is_array, without_arrays
@@ -26,13 +27,18 @@ _MOST_PARTS: Final = 65536
 
 
 def rewrite_raw(
-    functions: list[Inst], pool: Pool, variables: list[Inst], members: dict[Inst, list[int]] | None = None
+    functions: list[Inst],
+    pool: Pool,
+    variables: list[Inst],
+    members: dict[Inst, list[int]] | None = None,
+    overlay: Overlay | None = None,
 ) -> None:
     """No pointer into these variables may be passed to a function, chosen between or stored.
 
     Each of `members` of a block becomes a raw buffer of its own. The block must only be used through access chains.
     """
-    rewriter = _Rewriter(pool)
+    overlay = overlay or Overlay(True)
+    rewriter = _Rewriter(pool, overlay)
     layouts = Layouts()
     for variable, indices in (members or {}).items():
         block = layouts.of(variable.result_type.args[0])
@@ -46,8 +52,9 @@ def rewrite_raw(
             rewriter.out = []
             for inst in label.body:
                 rewriter.instruction(inst)
-            label.body = rewriter.out
-        function.body[0].body = rewriter.locals + function.body[0].body
+            overlay.set_body(label, rewriter.out)
+        if rewriter.locals:
+            overlay.set_body(function.body[0], rewriter.locals + overlay.body(function.body[0]))
 
 
 @final
@@ -72,8 +79,9 @@ class _Place:
 
 @final
 class _Rewriter:
-    def __init__(self, pool: Pool) -> None:
+    def __init__(self, pool: Pool, overlay: Overlay) -> None:
         self.pool = pool
+        self.overlay = overlay
         self.uint = pool.int_type(32, False)
         self.places: dict[Inst, _Place] = {}
         self.members: dict[Inst, dict[int, Layout]] = {}
@@ -90,7 +98,12 @@ class _Rewriter:
 
     def instruction(self, inst: Inst) -> None:
         if self.members and len(inst.args) > 1 and inst.args[0] in self.members:
-            self.enter_member(inst)
+            layout = self.members[inst.args[0]].get(inst.args[1].words[0])
+            if layout is not None:
+                self.current = inst
+                buffer = self.add(Op.AccessChain, inst.args[0].type, inst.args[:2])
+                self.places[inst] = self.chain(_Place(buffer, layout, 0, None, True), inst, inst.args[2:])
+                return
         found = -1
         for index, arg in enumerate(inst.args):
             if arg.type is not None and arg.type.op == Op.TypePointer and arg in self.places:
@@ -104,49 +117,38 @@ class _Rewriter:
         op = inst.op
         place = self.places[inst.args[found]]
         if op == Op.AccessChain or op == Op.InBoundsAccessChain or op == Op.CopyObject:
-            self.places[inst] = self.chain(place, inst)
+            self.places[inst] = self.chain(place, inst, inst.args[1:])
         elif op == Op.Load:
             loaded = self.load(place)
-            inst.op, inst.args, inst.words = loaded.op, loaded.args, EMPTY
-            self.out[-1] = inst
+            self.out[-1] = self.overlay.changed(inst, loaded.op, loaded.args, EMPTY)
         elif op == Op.Store and found == 0:
             self.store(place, inst.args[1])
         elif op == Op.CopyMemory:
             self.copy(inst.args[0], inst.args[1])
         elif op == Op.ArrayLength:
             member = inst.words[0]
-            inst.op, inst.args = RAW_LENGTH, [place.buffer]
-            inst.words = [place.layout.offsets[member], place.layout.parts[member].stride]
-            self.out.append(inst)
+            words = [place.layout.offsets[member], place.layout.parts[member].stride]
+            self.out.append(self.overlay.changed(inst, RAW_LENGTH, [place.buffer], words))
         elif op == Op.ExtInst:
             self.extended(inst, found, place)
         elif op != Op.Phi and op != Op.Select and op != Op.FunctionCall and found == 0 and place.is_leaf():
-            inst.args[0] = self.pointer(place)
-            self.out.append(inst)
+            args = [self.pointer(place)] + inst.args[1:]
+            self.out.append(self.overlay.changed(inst, op, args, inst.words))
         else:
             raise failure("a pointer into a buffer is used in a way that only variable pointers allow", inst.origin)
-
-    def enter_member(self, chain: Inst) -> None:
-        """If the chain leads into a raw member, makes it start from there."""
-        variable = chain.args[0]
-        layout = self.members[variable].get(chain.args[1].words[0])
-        if layout is not None:
-            buffer = self.add(Op.AccessChain, variable.type, chain.args[:2])
-            self.places[buffer] = _Place(buffer, layout, 0, None, True)
-            chain.args = [buffer] + chain.args[2:]
 
     def extended(self, inst: Inst, found: int, place: _Place) -> None:
         """`modf` and `frexp` write through a local. Debug information just loses the pointer."""
         if inst.result_type.op == Op.TypeVoid:
             return
         type = self.pool.pointer(StorageClass.Function, place.layout.type)
-        local = inst.args[found] = Inst(Op.Variable, type, EMPTY, [StorageClass.Function])
+        local = Inst(Op.Variable, type, EMPTY, [StorageClass.Function])
         self.locals.append(local)
-        self.out.append(inst)
+        args = inst.args[:found] + [local] + inst.args[found + 1 :]
+        self.out.append(self.overlay.changed(inst, inst.op, args, inst.words))
         self.store(place, self.add(Op.Load, place.layout.type, [local]))
 
-    def chain(self, place: _Place, chain: Inst) -> _Place:
-        indices = chain.args[1:]
+    def chain(self, place: _Place, chain: Inst, indices: list[Inst]) -> _Place:
         type = place.buffer.result_type.args[0]
         count = 0
         while is_array(type) and count < len(indices):
