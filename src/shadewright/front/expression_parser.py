@@ -52,6 +52,14 @@ class ExpressionParser:
         self.expect(T.RIGHT_PAREN, "')'")
         return inner
 
+    def member(self, operand: Expr) -> Expr:
+        """What follows a dot."""
+        return Field(self.expect(T.NAME, "a member's name"), operand)
+
+    def unusual_operand(self) -> Expr:
+        self.expected("an expression")
+        return Missing(self.token)
+
     def advance(self) -> Token:
         token = self.token
         if token.kind != T.END:
@@ -144,8 +152,7 @@ class ExpressionParser:
         elif kind == T.STRING:
             return self.text()
         else:
-            self.expected("an expression")
-            return Missing(token)
+            return self.unusual_operand()
         return self.postfix(operand)
 
     def postfix(self, operand: Expr) -> Expr:
@@ -154,7 +161,7 @@ class ExpressionParser:
             kind = self.token.kind
             if kind == T.DOT:
                 self.advance()
-                operand = Field(self.expect(T.NAME, "a member's name"), operand)
+                operand = self.member(operand)
             elif kind == T.LEFT_PAREN:
                 self.advance()
                 operand = Call(operand.token, operand, self.arguments())
@@ -204,11 +211,11 @@ class ExpressionParser:
         first = self.token
         parts: list[str] = []
         while self.token.kind == T.STRING:
-            parts.append(_unescaped(self.advance().text[1:-1]))
+            parts.append(unescaped(self.advance().text[1:-1]))
         return Text(first, "".join(parts))
 
 
-def _unescaped(text: str) -> str:
+def unescaped(text: str) -> str:
     parts: list[str] = []
     start = 0
     while (slash := text.find("\\", start)) >= 0:

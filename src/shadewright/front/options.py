@@ -8,6 +8,8 @@ from shadewright.spirv.spec import ExecutionModel
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from shadewright.front.hlsl.options import HlslOptions
+
 STAGES: Final = {
     "vert": ExecutionModel.Vertex,
     "tesc": ExecutionModel.TessellationControl,
@@ -47,3 +49,4 @@ class Options:
         self.profile = ""
         self.default_version = 100  # for a source with no #version
         self.hlsl_profile = ""  # such as "ps_6_0"
+        self.hlsl: HlslOptions | None = None  # None for the defaults

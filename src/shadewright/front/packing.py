@@ -31,6 +31,10 @@ class Packing:
     def oriented(self, row_major: bool | None) -> Packing:
         return self if row_major is None or row_major == self.row_major or self.transposed is None else self.transposed
 
+    def stores_as_array(self, type: Type) -> bool:
+        """Whether a vector or matrix lies in memory as an array of its parts."""
+        return False
+
     def alignment(self, type: Type) -> int:
         if type.kind == STRUCT:
             return self.layout(type).alignment

@@ -139,6 +139,8 @@ class Parser(ExpressionParser):
             statement = self.statement() if self.token is not token else self.simple_statement()
             if isinstance(statement, Control):
                 statement.attributes = attributes + statement.attributes
+            elif isinstance(statement, Declaration) and attributes and attributes[0].is_attribute:
+                statement.qualifiers = attributes + statement.qualifiers
             else:
                 self.diagnostics.warning(token, "attributes have no effect on this statement")
         else:

@@ -47,6 +47,7 @@ class Symbol:
         self.type = type
         self.level = 0  # how deep its scope is
         self.hidden: Symbol | None = None  # the outer symbol of the same name
+        self.outlived = False  # its loop has ended, so it gives way to a new declaration
 
 
 @final
@@ -71,6 +72,7 @@ class Variable(Symbol):
         self.decorations: list[Decor] = EMPTY
         self.block: Variable | None = None  # it is a member of this nameless block
         self.member = -1
+        self.counter: Variable | None = None  # of a buffer
         self.lowered: Inst | None = None
 
     def decorate(self, kind: int, words: list[int]) -> None:
@@ -119,6 +121,8 @@ class Program:
         self.spirv_version = spirv_version
         self.opengl = False  # else for Vulkan
         self.entry: Function | None = None
+        self.entries: list[Program] | None = None  # if there may be none or many: each one's own model, modes and so on
+        self.exported: list[Function] = EMPTY
         self.modes: list[Decor] = []
         self.interface: list[Variable] = []  # globals that appear in the module even if unused
         self.initialized: list[Variable] = []  # globals whose initializers run before the entry point
@@ -127,10 +131,14 @@ class Program:
         self.vulkan_memory_model = False
         self.has_storage_buffer_class = spirv_version >= 0x10300  # else such buffers are Uniform with BufferBlock
         self.needs_legalizing = False  # it keeps handles where SPIR-V has no room for them
+        self.settles_offsets = False  # a texel offset has to become constant by inlining and unrolling
         self.keep_variables = False  # for debuggers: every local lives in memory
         self.language = 0  # a SourceLanguage
         self.language_version = 0
         self.source_extensions: list[str] = []
+
+    def for_entry(self, model: int, name: str) -> Program:
+        return Program(model, name, self.spirv_version)
 
     def set_mode(self, kind: int, words: list[int]) -> None:
         if decor_value(self.modes, kind) < 0:

@@ -167,6 +167,10 @@ class TypeSpec(Expr):
         self.dimensions: list[Expr] = EMPTY
         self.members: list[Declaration] | None = None  # a struct defined here, named by `token` unless that is "struct"
         self.definition: Qualifier | None = None  # a type given by its SPIR-V instruction
+        self.scope: TypeSpec | None = None  # what stands before `::`
+        self.body: Stmt | None = None  # a struct or enumeration defined here, in a dialect's own node
+        self.qualifiers: list[Qualifier] = EMPTY  # that stand inside the type, as in a cast or a template's argument
+        self.default_orientation = ""  # of matrices, from a #pragma
 
 
 @final
@@ -202,6 +206,43 @@ class Length(Expr):
 
 
 @final
+class Temporary(Expr):
+    """`operand`, evaluated once where this stands among a Compound's or Property's steps, and then used at will."""
+
+    def __init__(self, operand: Expr, in_place: bool) -> None:
+        super().__init__(operand.token)
+        self.type = operand.type
+        self.operand = operand
+        self.in_place = in_place  # it stands for the operand's memory, not for its value
+
+
+@final
+class Compound(Expr):
+    """Steps that run in order, and then a value or a place."""
+
+    def __init__(self, steps: list[Expr], result: Expr) -> None:
+        super().__init__(result.token)
+        self.type = result.type
+        self.steps = steps
+        self.result = result
+
+
+@final
+class Property(Expr):
+    """What can be read and assigned but is no memory, such as a texel or a bit-field."""
+
+    def __init__(self, steps: list[Expr], getter: Expr, incoming: Temporary, setter: Expr, holder: Expr | None) -> None:
+        super().__init__(getter.token)
+        self.type = getter.type
+        self.steps = steps
+        self.getter = getter
+        self.incoming = incoming  # the new value, in `setter`
+        self.setter = setter
+        self.holder = holder  # the memory that `setter` writes to, if any
+        self.written = False
+
+
+@final
 class Qualifier:
     """A word before a declaration, an entry of `layout(...)`, or an attribute."""
 
@@ -210,6 +251,7 @@ class Qualifier:
         self.value: Expr | None = None  # after "="
         self.arguments: list[Expr] = EMPTY
         self.entries: list[Qualifier] = EMPTY  # of layout(...); the named arguments of others
+        self.is_attribute = False  # among keywords, it stood in brackets
 
 
 class Stmt:
@@ -300,6 +342,7 @@ class Declarator:
         self.dimensions: list[Expr] = EMPTY
         self.initializer: Expr | None = None
         self.annotations: list[Qualifier] = EMPTY  # what follows the name
+        self.path: TypeSpec | None = None  # the name, if it has a scope or template arguments
         self.variable: Variable | None = None
 
 
@@ -314,6 +357,7 @@ class Declaration(Stmt):
         self.qualifiers = qualifiers
         self.spec = spec
         self.declarators = declarators
+        self.effects: list[Expr] = EMPTY  # that run where it stands, such as a static local's initializer
 
 
 @final
@@ -339,5 +383,6 @@ class FunctionDeclaration(Stmt):
         self.result = result
         self.parameters = parameters
         self.attributes: list[Qualifier] = EMPTY
+        self.path: TypeSpec | None = None  # as a Declarator's
         self.body: Block | None = None
         self.function: Function | None = None

@@ -92,6 +92,7 @@ class Type:
         self.shape = Shape(_NUMBER_KINDS[base], 32 if base >= BF16 else WIDTHS[base], rows, columns)
         self.components = rows * columns  # the length of a constant of this type
         self.index = -1  # a dense number, for small numeric types
+        self.variant = 0  # a dialect's mark on a numeric type that it tells from the plain one of the same index
         self.depth = 0
         self.has_handle = kind == IMAGE or kind == OPAQUE
         self.inner: Type | None = None  # an array's element, a reference's block, an image's texel
@@ -101,6 +102,9 @@ class Type:
         self.runtime_sized = False
         self.members: list[Member] = EMPTY
         self.is_block = False
+        self.output_name = ""  # of a struct, if it is not `name`
+        self.address_space = -1  # of a block that is also a value: the StorageClass of the pointer that stands for it
+        self.counter: Type | None = None  # the block of such a buffer's counter, if that pointer goes along with it
         self.packing: Packing | None = None  # of a block in memory that the host sees
         self.layouts: list[StructLayout] = EMPTY
         self.alignment = 0  # of a reference's address

@@ -5,7 +5,7 @@ from __future__ import annotations
 from shadewright.front.check.checker import Checker
 from shadewright.front.check.conversions import integer_value
 from shadewright.front.symbols import Variable
-from shadewright.front.syntax import GUARDED, RUNTIME, Expr, Field, Index, Missing, Name
+from shadewright.front.syntax import GUARDED, RUNTIME, Compound, Expr, Field, Index, Missing, Name, Property, Temporary
 from shadewright.front.types import (
     ARRAY,
     COOPERATIVE,
@@ -110,45 +110,81 @@ def check_index(checker: Checker, node: Index) -> Expr:
     return node
 
 
+def _is_indirect(type: Type) -> bool:
+    """Whether its members lie in other memory than it does."""
+    return type.kind == REFERENCE or type.address_space >= 0
+
+
+def _behind(expr: Expr) -> Expr | None:
+    """The memory that a stand-in stands for."""
+    if isinstance(expr, Temporary):
+        return expr.operand if expr.in_place else None
+    return expr.result if isinstance(expr, Compound) else expr.holder if isinstance(expr, Property) else None
+
+
 def root_variable(expr: Expr) -> Variable | None:
     """The variable whose own memory an expression names."""
-    while True:
-        if isinstance(expr, Name):
-            return expr.variable
-        if not isinstance(expr, (Field, Index)) or expr.operand.type.kind == REFERENCE:
-            return None
-        expr = expr.operand
+    part: Expr | None = expr
+    while part is not None:
+        if isinstance(part, Name):
+            return part.variable
+        if isinstance(part, (Field, Index)):
+            part = None if _is_indirect(part.operand.type) else part.operand
+        else:
+            part = _behind(part)
+    return None
 
 
 def access_of(expr: Expr) -> int:
     """The access flags of all that lies on the way to an expression's memory."""
     access = 0
-    while isinstance(expr, (Field, Index)):
-        holder = expr.operand.type
-        if isinstance(expr, Field) and expr.member >= 0:
-            access |= (holder if holder.kind == STRUCT else holder.element).members[expr.member].access
-        if holder.kind == REFERENCE:
-            return access
-        expr = expr.operand
-    return access | expr.variable.access if isinstance(expr, Name) and expr.variable is not None else access
+    part: Expr | None = expr
+    while part is not None:
+        if isinstance(part, Name):
+            return access | part.variable.access if part.variable is not None else access
+        if isinstance(part, (Field, Index)):
+            holder = part.operand.type
+            if isinstance(part, Field) and part.member >= 0:
+                access |= (holder if holder.kind == STRUCT else holder.element).members[part.member].access
+            part = None if _is_indirect(holder) else part.operand
+        else:
+            part = _behind(part)
+    return access
+
+
+def keep_in_memory(expr: Expr) -> Expr | None:
+    """Marks what an expression names as written. Returns the part that makes this impossible, if any."""
+    while True:
+        if isinstance(expr, Name):
+            if expr.variable is None or expr.variable.is_const:
+                return expr
+            expr.variable.written = True
+            return None
+        if isinstance(expr, (Field, Index)):
+            if _is_indirect(expr.operand.type):
+                return None
+            if isinstance(expr, Field) and len(expr.swizzle) > 1 and len(set(expr.swizzle)) < len(expr.swizzle):
+                return expr
+            expr = expr.operand
+            continue
+        behind = _behind(expr)
+        if isinstance(expr, Property):
+            expr.written = True
+        if behind is None:
+            return None if isinstance(expr, Property) else expr
+        expr = behind
 
 
 def require_memory(checker: Checker, target: Expr, purpose: str) -> bool:
     """Whether the expression names memory; it is then kept there."""
-    expr = target
-    while isinstance(expr, (Field, Index)):
-        if expr.operand.type.kind == REFERENCE:
-            return True
-        if isinstance(expr, Field) and len(expr.swizzle) > 1 and len(set(expr.swizzle)) < len(expr.swizzle):
-            checker.error(expr.token, f"cannot {purpose} '.{expr.token.text}': it names a component twice")
-            return False
-        expr = expr.operand
-    if isinstance(expr, Name) and expr.variable is not None:
-        if not expr.variable.is_const:
-            expr.variable.written = True
-            return True
-        checker.error(expr.token, f"cannot {purpose} '{expr.variable.name}': it is const")
-    elif not isinstance(expr, Missing) and target.type is not ERROR:
+    obstacle = keep_in_memory(target)
+    if obstacle is None:
+        return True
+    if isinstance(obstacle, Field):
+        checker.error(obstacle.token, f"cannot {purpose} '.{obstacle.token.text}': it names a component twice")
+    elif isinstance(obstacle, Name) and obstacle.variable is not None:
+        checker.error(obstacle.token, f"cannot {purpose} '{obstacle.variable.name}': it is const")
+    elif not isinstance(obstacle, Missing) and target.type is not ERROR:
         checker.error(target.token, f"cannot {purpose} this: it is a value, not a variable")
     return False
 

@@ -6,7 +6,7 @@ from shadewright._shim import Final
 from shadewright.front import recipes
 from shadewright.front.check.access import require_memory, require_writable
 from shadewright.front.check.checker import IMPOSSIBLE, Checker
-from shadewright.front.check.conversions import convert
+from shadewright.front.check.conversions import coerce
 from shadewright.front.opcodes import family
 from shadewright.front.symbols import CONSTANT, IN_PLACE, INOUT, OUT, Function, Overloads, Variable
 from shadewright.front.syntax import EFFECTS, GUARDED, RUNTIME, Call, Expr, Missing
@@ -46,7 +46,7 @@ def resolve_call(checker: Checker, call: Call, declared: Overloads | None) -> Ex
     if len(best) == 1:
         return bind(checker, call, best[0])
     if not any([parameter.type is ERROR for function in own for parameter in function.parameters]):
-        _report(checker, call, best, own)
+        report_overloads(checker, call, best, own)
     return Missing(call.token)
 
 
@@ -89,7 +89,7 @@ def signature(checker: Checker, function: Function) -> str:
     return f"{checker.spell(function.result)} {function.name}({', '.join(parameters)})"
 
 
-def _report(checker: Checker, call: Call, tied: list[Function], own: list[Function]) -> None:
+def report_overloads(checker: Checker, call: Call, tied: list[Function], own: list[Function]) -> None:
     name = call.token.text
     given = ", ".join([checker.spell(argument.type) for argument in call.arguments])
     candidates: list[tuple[str, Token | None]] = [(signature(checker, f), f.token) for f in tied or own]
@@ -138,7 +138,7 @@ def bind(checker: Checker, call: Call, function: Function) -> Expr:
             call.traits |= EFFECTS
         else:
             if argument.type is not parameter.type and not same_type(argument.type, parameter.type):
-                argument = arguments[index] = convert(checker, argument, parameter.type)
+                argument = arguments[index] = coerce(checker, argument, parameter.type, "to pass it")
             if parameter.mode == CONSTANT and argument.traits & RUNTIME:
                 checker.error(argument.token, f"'{parameter.name}' of '{function.name}' must be a constant expression")
         call.traits |= argument.traits

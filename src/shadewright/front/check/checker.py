@@ -13,6 +13,7 @@ from shadewright.front.syntax import (
     Control,
     Expr,
     Field,
+    Index,
     Jump,
     Missing,
     Name,
@@ -42,6 +43,10 @@ class Checker:
         self.switches = 0
         self.returns_value = False
         self.loop_body_shares_scope = True  # with the variables that the loop declares
+        self.loop_variables_outlive = False  # they stay in scope after the loop
+        self.allows_missing_return = False
+        self.returns_void_calls = False  # `return f();` in a void function
+        self.checked: list[Expr] | None = None  # for an editor: every expression as written, even if it is replaced
         self.swizzle_sets = ["xyzw", "rgba"]
 
     def error(self, token: Token | None, message: str) -> Diagnostic:
@@ -66,14 +71,17 @@ class Checker:
 
     def declare(self, symbol: Symbol) -> None:
         previous = self.symbols.get(symbol.name)
-        if previous is not None and previous.level == self.level:
-            problem = self.error(symbol.token, f"'{symbol.name}' is already declared in this scope")
-            if previous.token is not None:
-                problem.note("it was declared here", previous.token)
+        if previous is not None and previous.level == self.level and not previous.outlived and not symbol.outlived:
+            self.report_redeclared(symbol, previous)
         symbol.level = self.level
         symbol.hidden = previous
         self.symbols[symbol.name] = symbol
         self.declared.append(symbol)
+
+    def report_redeclared(self, symbol: Symbol, previous: Symbol) -> None:
+        problem = self.error(symbol.token, f"'{symbol.name}' is already declared in this scope")
+        if previous.token is not None:
+            problem.note("it was declared here", previous.token)
 
     def type_named(self, token: Token) -> Type | None:
         symbol = self.symbols.get(token.text)
@@ -88,6 +96,24 @@ class Checker:
 
     def spell(self, type: Type) -> str:
         raise NotImplementedError
+
+    def special_call(self, call: Call) -> Expr | None:
+        """Each `special` hook may take a node over; None leaves it to the shared rules. A call is not checked yet."""
+        return None
+
+    def special_field(self, node: Field) -> Expr | None:
+        return None
+
+    def special_index(self, node: Index) -> Expr | None:
+        return None
+
+    def special_conversion(self, expr: Expr, type: Type) -> Expr | None:
+        """An implicit one that `conversion_cost` has allowed."""
+        return None
+
+    def special_binary(self, node: Binary) -> Expr:
+        """One that `type_binary` has left without a type."""
+        return node
 
     def builtin_type(self, token: Token) -> Type | None:
         raise NotImplementedError

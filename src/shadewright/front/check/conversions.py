@@ -29,7 +29,7 @@ def coerce(checker: Checker, expr: Expr, type: Type, purpose: str) -> Expr:
     if type is ERROR:
         return Missing(expr.token)
     if checker.conversion_cost(expr.type, type) != IMPOSSIBLE:
-        return convert(checker, expr, type)
+        return checker.special_conversion(expr, type) or convert(checker, expr, type)
     message = f"cannot convert {checker.spell(expr.type)} to {checker.spell(type)} {purpose}"
     if expr.type.kind <= MATRIX and type.kind <= MATRIX and expr.type.components >= type.components:
         message += f"; write {checker.spell(type)}(...) to convert it"

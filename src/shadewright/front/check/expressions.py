@@ -38,6 +38,8 @@ MAX_COMPONENTS: Final = 1 << 28
 
 
 def check(checker: Checker, expr: Expr) -> Expr:
+    if checker.checked is not None:
+        checker.checked.append(expr)
     if isinstance(expr, Name):
         return _name(checker, expr)
     if isinstance(expr, Literal):
@@ -45,10 +47,10 @@ def check(checker: Checker, expr: Expr) -> Expr:
     if isinstance(expr, Binary):
         return _binary_chain(checker, expr)
     if isinstance(expr, Call):
-        return _call(checker, expr)
+        return checker.special_call(expr) or _call(checker, expr)
     if isinstance(expr, Field):
         expr.operand = check(checker, expr.operand)
-        return expr if expr.operand.type is ERROR else check_field(checker, expr)
+        return expr if expr.operand.type is ERROR else checker.special_field(expr) or check_field(checker, expr)
     if isinstance(expr, Assign):
         expr.target = check(checker, expr.target)
         if expr.source is not None:
@@ -59,7 +61,9 @@ def check(checker: Checker, expr: Expr) -> Expr:
             return checker.wrong(expr.token, "expected an index between these brackets")
         expr.operand = check(checker, expr.operand)
         expr.index = check(checker, expr.index)
-        return expr if expr.operand.type is ERROR or expr.index.type is ERROR else check_index(checker, expr)
+        if expr.operand.type is ERROR or expr.index.type is ERROR:
+            return expr
+        return checker.special_index(expr) or check_index(checker, expr)
     if isinstance(expr, Unary):
         expr.operand = check(checker, expr.operand)
         return expr if expr.operand.type is ERROR else check_unary(checker, expr)

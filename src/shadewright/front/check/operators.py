@@ -49,7 +49,7 @@ def check_binary(checker: Checker, node: Binary) -> Expr:
     left, right = node.left, node.right
     node.traits |= left.traits | right.traits
     if node.type is ERROR:
-        return node
+        return checker.special_binary(node)
     if node.form == SEQUENCE:
         node.precision = right.precision
         if left.value is not None and not node.traits & RUNTIME:

@@ -33,7 +33,11 @@ def check_body(checker: Checker, function: Function, body: Block) -> None:
     function.body = body
     for statement in body.statements:
         check_statement(checker, statement)
-    if not checker.returns_value and function.result is not VOID and function.result is not ERROR:
+    if (
+        not (checker.returns_value or checker.allows_missing_return)
+        and function.result is not VOID
+        and function.result is not ERROR
+    ):
         checker.error(function.token, f"'{function.name}' must return {checker.spell(function.result)}, but never does")
     checker.function = None
 
@@ -109,6 +113,11 @@ def _loop(checker: Checker, loop: Loop) -> None:
         _scoped(checker, loop.body)
     checker.loops -= 1
     checker.close_scope()
+    if checker.loop_variables_outlive and isinstance(loop.start, Declaration):
+        for declarator in loop.start.declarators:
+            if declarator.variable is not None:
+                declarator.variable.outlived = declarator.variable.written = True
+                checker.declare(declarator.variable)
 
 
 def _jump(checker: Checker, jump: Jump) -> None:
@@ -131,6 +140,10 @@ def _return(checker: Checker, statement: Return) -> None:
         if function.result is not VOID and function.result is not ERROR:
             checker.error(statement.token, f"'{function.name}' must return {checker.spell(function.result)}")
     elif function.result is VOID:
+        if checker.returns_void_calls:
+            statement.expr = check(checker, statement.expr)
+            if statement.expr.type is VOID or statement.expr.type is ERROR:
+                return
         checker.error(statement.token, f"'{function.name}' is void, so it cannot return a value")
     elif isinstance(statement.expr, Braces):
         statement.expr = check_initializer(checker, statement.expr, function.result)

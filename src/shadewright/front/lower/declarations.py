@@ -47,6 +47,7 @@ class Declarations:
 
     def __init__(self, program: Program) -> None:
         self.program = program
+        self.stage = program  # the entry point that is being lowered
         self.module = Module(program.spirv_version)
         self.pool = Pool(self.module)
         self.numerics: list[Inst | None] = [None] * SMALL_NUMERIC_COUNT
@@ -71,6 +72,8 @@ class Declarations:
 
     def stored_type(self, type: Type, packing: Packing | None) -> Inst:
         if type.kind <= MATRIX:
+            if packing is not None and (type.variant or type.kind == MATRIX) and packing.stores_as_array(type):
+                return self.pool.array(self.stored_type(type.element, packing), type.count, packing.stride(type))
             if packing is not None and type.base == B1:
                 type = with_base(type, U32)
             return self.type(type) if type.index >= 0 else self.numeric_type(type)
@@ -108,7 +111,11 @@ class Declarations:
         if type.kind == ARRAY:
             return self.array_type(type, packing)
         if type.kind == STRUCT:
-            return self.struct_type(type, packing)
+            return (
+                self.address_type(type)
+                if packing is None and type.address_space >= 0
+                else self.struct_type(type, packing)
+            )
         if type.kind == IMAGE:
             return self.image_type(type)
         if type.kind == REFERENCE:
@@ -128,6 +135,24 @@ class Declarations:
             self.has_references = True
         return self.pool.intern(type.op or Op.TypeVoid, None, args, words)
 
+    def buffer_storage(self, block: Type, storage: int) -> int:
+        """Older SPIR-V has storage buffers in the Uniform class, and marks their blocks instead."""
+        if storage != StorageClass.StorageBuffer or self.program.has_storage_buffer_class:
+            return storage
+        struct = self.stored_type(block, block.packing)
+        if not struct.has(Decoration.BufferBlock):
+            struct.undecorate(Decoration.Block)
+            struct.decorate(Decoration.BufferBlock)
+        return StorageClass.Uniform
+
+    def address_type(self, block: Type) -> Inst:
+        """Of a buffer as a value: a pointer, or a pair of them if it has a counter."""
+        storage = self.buffer_storage(block, block.address_space)
+        pointer = self.pointer_type(storage, self.stored_type(block, block.packing))
+        if block.counter is None:
+            return pointer
+        return self.pool.add(Op.TypeStruct, None, [pointer, self.type(block.counter)], EMPTY)
+
     def array_type(self, type: Type, packing: Packing | None) -> Inst:
         element = self.stored_type(type.element, packing)
         stride = packing.stride(type) if packing is not None and not innermost(type).is_block else 0
@@ -142,7 +167,7 @@ class Declarations:
     def struct_type(self, type: Type, packing: Packing | None) -> Inst:
         parts = [self.stored_type(m.type, packing.oriented(m.row_major) if packing else None) for m in type.members]
         struct = Inst(Op.TypeStruct, None, parts, EMPTY)
-        struct.add_name(type.name)
+        struct.add_name(type.output_name or type.name)
         if type.is_block and (packing is not None or type.packing is None):
             struct.decorate(Decoration.Block)
         for index, member in enumerate(type.members):

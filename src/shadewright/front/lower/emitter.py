@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-from shadewright._shim import EMPTY, Final
+from shadewright._shim import EMPTY, TYPE_CHECKING, Final
 from shadewright.front.lower.declarations import Declarations
 from shadewright.front.symbols import Function, Program, Variable
+from shadewright.front.syntax import Expr, Property
 from shadewright.front.types import LOW, MEDIUM, REFERENCE, RESTRICT, Type, innermost
 from shadewright.source.diagnostics import CompileError, failure
 from shadewright.source.token import Token
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.spec import Decoration, Op, StorageClass
+
+if TYPE_CHECKING:
+    from shadewright.front.lower.memory import Place
 
 MAX_CONTROL_DEPTH: Final = 1000  # SPIR-V allows 1023
 _AS_CONSTANT: Final = {
@@ -44,7 +48,13 @@ class Emitter(Declarations):
         self.instances: dict[Function, list[Instance]] = {}
         self.waiting: list[Instance] = []
         self.constant_variables: dict[Inst, Inst] = {}
+        self.temporaries: dict[Expr, Place] = {}
+        self.counters: dict[Inst, Variable] = {}  # by buffer
         self.precise: list[Inst] = []  # values that must be computed exactly as written
+
+    def write_back(self, owner: Property) -> None:
+        """Runs the setter of a property whose copy in a local has changed."""
+        raise NotImplementedError
 
     def error(self, message: str) -> CompileError:
         return failure(message, self.origin)

@@ -34,6 +34,7 @@ from shadewright.front.syntax import (
     Assign,
     Binary,
     Call,
+    Compound,
     Conditional,
     Construct,
     Convert,
@@ -42,6 +43,8 @@ from shadewright.front.syntax import (
     Index,
     Length,
     Name,
+    Property,
+    Temporary,
     Text,
     Unary,
 )
@@ -98,6 +101,11 @@ def value_of(emitter: Emitter, expr: Expr) -> Inst:
         inst = _conditional(emitter, expr)
     elif isinstance(expr, Length):
         inst = _length(emitter, expr.operand)
+    elif isinstance(expr, Temporary):
+        return load(emitter, emitter.temporaries[expr].copy())
+    elif isinstance(expr, (Compound, Property)):
+        _run_steps(emitter, expr.steps)
+        return value_of(emitter, expr.result if isinstance(expr, Compound) else expr.getter)
     else:
         assert isinstance(expr, Text)
         return emitter.label  # a string is no value; the helper that takes it reads the tree
@@ -138,7 +146,34 @@ def place_of(emitter: Emitter, expr: Expr) -> Place:
             return enter_swizzle(emitter, place_of(emitter, operand), expr.swizzle)
         if isinstance(expr, Index):
             return _element(emitter, expr)
+        if isinstance(expr, Temporary):
+            return emitter.temporaries[expr].copy()
+        if isinstance(expr, Compound):
+            _run_steps(emitter, expr.steps)
+            return place_of(emitter, expr.result)
+        if isinstance(expr, Property) and expr.written:
+            place = Place(value_of(emitter, expr), expr.type, NOWHERE)
+            value, place.root, place.storage = place.root, emitter.local(expr.type), StorageClass.Function
+            store(emitter, place, value)
+            emitter.temporaries[expr], place.owner = place.copy(), expr
+            return place
     return Place(value_of(emitter, expr), expr.type, NOWHERE)
+
+
+def _run_steps(emitter: Emitter, steps: list[Expr]) -> None:
+    for step in steps:
+        if not isinstance(step, Temporary):
+            value_of(emitter, step)
+        elif step.in_place:
+            emitter.temporaries[step] = place_of(emitter, step.operand)
+        else:
+            emitter.temporaries[step] = Place(value_of(emitter, step.operand), step.type, NOWHERE)
+
+
+def set_property(emitter: Emitter, node: Property, value: Inst) -> None:
+    """Its steps have run."""
+    emitter.temporaries[node.incoming] = Place(value, node.type, NOWHERE)
+    value_of(emitter, node.setter)
 
 
 def _element(emitter: Emitter, expr: Index) -> Place:
@@ -206,18 +241,26 @@ def _conditional(emitter: Emitter, node: Conditional) -> Inst:
 
 
 def _assign(emitter: Emitter, node: Assign) -> Inst:
-    place = place_of(emitter, node.target)
-    operation = node.operation
-    if operation is None:
-        assert node.source is not None
-        value = value_of(emitter, node.source)
+    target, operation = node.target, node.operation
+    if isinstance(target, Property):
+        _run_steps(emitter, target.steps)
+        place = None
+    else:
+        place = place_of(emitter, target)
+    source = node.source if operation is None else operation.right
+    assert source is not None
+    old = value = value_of(emitter, source)
+    if operation is not None:
+        if place is not None:
+            old = emitter.relax(load(emitter, place), node.precision)
+        elif isinstance(target, Property):
+            old = value_of(emitter, target.getter)
+        value = values.binary(emitter, operation, values.convert(emitter, old, node.type, operation.left.type), value)
+        value = values.convert(emitter, emitter.relax(value, operation.precision), operation.type, node.type)
+    if place is not None:
         store(emitter, place, value)
-        return value
-    right = value_of(emitter, operation.right)
-    old = emitter.relax(load(emitter, place), node.precision)
-    value = values.binary(emitter, operation, values.convert(emitter, old, node.type, operation.left.type), right)
-    value = values.convert(emitter, emitter.relax(value, operation.precision), operation.type, node.type)
-    store(emitter, place, value)
+    elif isinstance(target, Property):
+        set_property(emitter, target, value)
     return old if node.postfix else value
 
 
@@ -289,7 +332,8 @@ def _user_call(emitter: Emitter, call: Call, function: Function) -> Inst:
             args.append(place.root)
         else:
             args.append(emitter.local(parameter.type))
-            copies.append((index, place))
+            if place.storage != NOWHERE:  # a method may change a copy of a value
+                copies.append((index, place))
             if parameter.mode == INOUT:
                 copy = Place(args[-1], parameter.type, StorageClass.Function)
                 copy_out(emitter, copy, load(emitter, place), argument.type, parameter.type)

@@ -4,13 +4,22 @@ from __future__ import annotations
 
 from shadewright._shim import EMPTY, TYPE_CHECKING, Final
 from shadewright.front.lower import images
+from shadewright.front.lower.emitter import new_label
 from shadewright.front.lower.invocation import Invocation, Operands
-from shadewright.front.lower.memory import declare_global, enter_element, memory_operands, pointer_to, store
+from shadewright.front.lower.memory import (
+    declare_global,
+    enter_buffer,
+    enter_element,
+    enter_member,
+    memory_operands,
+    pointer_to,
+    store,
+)
 from shadewright.front.lower.values import convert, shuffle
 from shadewright.front.recipes import VALUE, Recipe
 from shadewright.front.symbols import decor_value
 from shadewright.front.syntax import Text
-from shadewright.front.types import ARRAY, BOOL, I32, INT, U32, UINT, VOID, is_signed, numeric
+from shadewright.front.types import ARRAY, BOOL, I32, INT, U32, UINT, VOID, innermost, is_signed, numeric
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.spec import Decoration, ExecutionModel, MemorySemantics, Op, Scope, StorageClass
 from shadewright.spirv.words import string_words
@@ -27,7 +36,7 @@ def _scope(call: Invocation) -> Inst:
 def _barrier(call: Invocation) -> Inst:
     emitter = call.emitter
     scope, semantics = Scope.Workgroup, MemorySemantics.AcquireRelease | MemorySemantics.WorkgroupMemory
-    if emitter.program.model == ExecutionModel.TessellationControl:
+    if emitter.stage.model == ExecutionModel.TessellationControl:
         scope, semantics = Scope.Invocation, 0
         if emitter.program.vulkan_memory_model:
             scope, semantics = Scope.Workgroup, MemorySemantics.AcquireRelease | MemorySemantics.OutputMemory
@@ -166,6 +175,40 @@ def _footprint(call: Invocation, recipe: Recipe, out: Operands) -> None:
     out.args.append(members[0])
 
 
+def _counter(call: Invocation, recipe: Recipe, out: Operands) -> None:
+    """`@counter(buffer)`: a pointer to its counter."""
+    emitter, place = call.emitter, call.places[recipe.operands[0].number]
+    root = place.root.args[0] if place.root.op == Op.AccessChain else place.root
+    block = place.type.counter or innermost(emitter.counters[root].type)
+    out.args.append(pointer_to(emitter, enter_member(emitter, enter_buffer(emitter, place, block), 0)))
+
+
+def _length(call: Invocation, recipe: Recipe, out: Operands) -> None:
+    """`@length(buffer)`: of its only member."""
+    emitter = call.emitter
+    block = pointer_to(emitter, enter_buffer(emitter, call.places[recipe.operands[0].number]))
+    out.args.append(emitter.emit(Op.ArrayLength, emitter.type(UINT), [block], [0]))
+
+
+def _location(call: Invocation, recipe: Recipe, out: Operands) -> None:
+    """`@location(variable)`"""
+    variable = call.places[recipe.operands[0].number].root
+    out.args.append(call.emitter.number(UINT, variable.decoration(Decoration.Location)))
+
+
+def _discard(call: Invocation, recipe: Recipe, out: Operands) -> None:
+    """`@discard(condition, #opcode)`"""
+    emitter, op = call.emitter, recipe.operands[1].number
+    condition, then, merge = call.value(recipe.operands[0].number), new_label(), new_label()
+    emitter.open_construct(Op.SelectionMerge, [merge], EMPTY)
+    emitter.branch_if(condition, then, merge)
+    emitter.start(then)
+    out.args.append(emitter.emit(op, None, EMPTY, EMPTY))
+    emitter.live = op == Op.DemoteToHelperInvocation
+    emitter.branch(merge)
+    emitter.close_construct(merge)
+
+
 _STEPS: Final[dict[str, Callable[[Invocation, Recipe, Operands], None]]] = {
     "integer": _as_integer,
     "located": _located,
@@ -177,6 +220,10 @@ _STEPS: Final[dict[str, Callable[[Invocation, Recipe, Operands], None]]] = {
     "rest": _rest,
     "mark": _mark,
     "footprint": _footprint,
+    "counter": _counter,
+    "length": _length,
+    "location": _location,
+    "discard": _discard,
 }
 
 

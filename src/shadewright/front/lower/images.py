@@ -1,7 +1,7 @@
 """Sampling, fetching and querying images. A built-in's parameter names say what each argument is for:
 
 `image`, `sampler` (if separate), `P`, `compare`, `bias`, `lod`, `dPdx`, `dPdy`, `offset`, `offsets`, `sample`,
-`lodClamp`, `comp`, `data`, and `texel` for the result of a sparse operation.
+`lodClamp`, `comp`, `data`, and for a sparse operation `texel` or `status`, whichever the call does not return.
 """
 
 from __future__ import annotations
@@ -69,7 +69,7 @@ def bare_image(call: Invocation, handle: Inst) -> Inst:
     return inheriting(call.emitter.emit(Op.Image, handle.result_type.args[0], [handle], EMPTY), [handle])
 
 
-def _with_options(call: Invocation, args: list[Inst], level_zero: bool) -> Operands:
+def _with_options(call: Invocation, args: list[Inst], level_zero: bool, gathers: bool = False) -> Operands:
     """Appends the optional operands that the call has."""
     options: list[tuple[int, Inst]] = []
     if len(call.places) > 2 or call.find("P") < 0:
@@ -77,6 +77,7 @@ def _with_options(call: Invocation, args: list[Inst], level_zero: bool) -> Opera
             index = call.find(name)
             if index >= 0:
                 varies = call.argument(index).traits & RUNTIME and bit in _VARIABLE_FORM
+                varies = varies and (gathers or not call.emitter.program.settles_offsets)
                 options.append((_VARIABLE_FORM[bit] if varies else bit, call.value(index)))
     if level_zero:
         options.insert(0, (ImageOperands.Lod, call.emitter.filled(FLOAT, 0)))
@@ -99,14 +100,17 @@ def _emit(call: Invocation, op: int, operands: Operands) -> Inst:
         return emitter.emit(op, None, operands.args, words)
     compares = op <= Op.ImageSampleProjDrefExplicitLod and (op - Op.ImageSampleImplicitLod) & 2
     texel = FLOAT if compares else call.places[0].type.element
-    sparse = call.find("texel")
+    status = call.find("status")
+    sparse = max(call.find("texel"), status)
     if sparse < 0:
         value = emitter.emit(op, emitter.type(texel), operands.args, words)
         return splat(emitter, value, call.function.result) if texel is FLOAT else value
     pair = emitter.pool.intern(Op.TypeStruct, None, [emitter.type(INT), emitter.type(texel)], EMPTY)
     result = emitter.emit(_SPARSE[op], pair, operands.args, words)
-    copy_out(emitter, call.places[sparse], emitter.extract(texel, result, 1), texel, call.argument(sparse).type)
-    return emitter.extract(INT, result, 0)
+    parts, given = [INT, texel], int(status < 0)
+    value = emitter.extract(parts[given], result, given)
+    copy_out(emitter, call.places[sparse], value, parts[given], call.argument(sparse).type)
+    return emitter.extract(parts[1 - given], result, 1 - given)
 
 
 def _normalized(call: Invocation, handle: Inst, value: Inst) -> Inst:
@@ -121,7 +125,7 @@ def _is_emulated_rectangle(call: Invocation) -> bool:
 
 
 def _has_derivatives(call: Invocation) -> bool:
-    program = call.emitter.program
+    program = call.emitter.stage
     groups = (ExecutionMode.DerivativeGroupQuadsKHR, ExecutionMode.DerivativeGroupLinearKHR)
     return program.model == ExecutionModel.Fragment or any([decor_value(program.modes, kind) >= 0 for kind in groups])
 
@@ -158,7 +162,9 @@ def gather(call: Invocation) -> Inst:
     depth = call.named("compare")
     third = depth or call.named("comp") or call.emitter.number(INT, 0)
     return _emit(
-        call, Op.ImageDrefGather if depth else Op.ImageGather, _with_options(call, [handle, coordinate, third], False)
+        call,
+        Op.ImageDrefGather if depth else Op.ImageGather,
+        _with_options(call, [handle, coordinate, third], False, True),
     )
 
 

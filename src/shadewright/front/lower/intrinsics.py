@@ -72,7 +72,7 @@ def _instruction(
     if recipe.by_column and function.result.kind == MATRIX:
         return by_column(emitter, op, function.result, args, [parameter.type for parameter in function.parameters])
     inst = emitter.emit(op, type if form_of(op).typed else None, args, words)
-    if op == Op.EmitMeshTasksEXT:
+    if op in (Op.EmitMeshTasksEXT, Op.IgnoreIntersectionKHR, Op.TerminateRayKHR):
         emitter.live = False
     return inst
 

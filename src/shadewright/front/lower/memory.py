@@ -8,7 +8,7 @@ from shadewright.front.lower.emitter import Emitter
 from shadewright.front.lower.values import compose, convert, shuffle, unrolled_parts
 from shadewright.front.packing import Packing, scalar_size
 from shadewright.front.symbols import IN_PLACE, Variable, decor_value
-from shadewright.front.syntax import RUNTIME
+from shadewright.front.syntax import RUNTIME, Property
 from shadewright.front.types import (
     ARRAY,
     B1,
@@ -17,6 +17,7 @@ from shadewright.front.types import (
     MATRIX,
     NON_UNIFORM,
     SCALAR,
+    STRUCT,
     U32,
     VECTOR,
     Type,
@@ -53,6 +54,14 @@ class Place:
         self.access = 0
         self.alignment = 0  # known of the address, behind a reference
         self.swizzle: list[int] = EMPTY
+        self.owner: Property | None = None  # this memory is a copy of it
+
+    def copy(self) -> Place:
+        other = Place(self.root, self.type, self.storage)
+        other.indices = self.indices.copy() if self.indices else EMPTY
+        other.packing, other.access, other.alignment = self.packing, self.access, self.alignment
+        other.swizzle, other.owner = self.swizzle, self.owner
+        return other
 
     def step(self, index: Inst, type: Type, offset: int) -> None:
         if self.indices:
@@ -74,8 +83,14 @@ def variable_place(emitter: Emitter, variable: Variable) -> Place:
     place = Place(root, variable.type, pointer.words[0])
     place.access = variable.access
     if variable.type.kind >= ARRAY:
-        place.packing = innermost(variable.type).packing
+        place.packing = _packing_of(variable)
     return place
+
+
+def _packing_of(variable: Variable) -> Packing | None:
+    """A local that has a buffer's type holds only its address."""
+    block = innermost(variable.type)
+    return block.packing if block.address_space < 0 or block.address_space == variable.storage else None
 
 
 def is_passed_by_pointer(parameter: Variable) -> bool:
@@ -96,14 +111,8 @@ def declare_global(emitter: Emitter, variable: Variable) -> Inst:
         else:
             emitter.describe(inst, variable)
         return inst
-    block = innermost(variable.type)
-    pointee = emitter.stored_type(variable.type, block.packing)
-    storage = variable.storage
-    if storage == StorageClass.StorageBuffer and not emitter.program.has_storage_buffer_class:
-        storage = StorageClass.Uniform
-        struct = emitter.stored_type(block, block.packing)
-        struct.undecorate(Decoration.Block)
-        struct.decorate(Decoration.BufferBlock)
+    pointee = emitter.stored_type(variable.type, _packing_of(variable))
+    storage = emitter.buffer_storage(innermost(variable.type), variable.storage)
     is_static = initializer is not None and not initializer.traits & RUNTIME
     start = [emitter.constant_expression(initializer)] if initializer is not None and is_static else EMPTY
     inst = Inst(Op.Variable, emitter.pointer_type(storage, pointee), start, [storage])
@@ -111,6 +120,8 @@ def declare_global(emitter: Emitter, variable: Variable) -> Inst:
     emitter.describe(inst, variable)
     emitter.declare_aliasing(inst, variable.type, variable.access)
     emitter.module.globals.append(inst)
+    if variable.counter is not None:
+        emitter.counters[inst] = variable.counter
     return inst
 
 
@@ -121,7 +132,41 @@ def enter_reference(address: Inst, reference: Type) -> Place:
     return place
 
 
+def enter_buffer(emitter: Emitter, place: Place, counter: Type | None = None) -> Place:
+    """From a buffer or a variable that holds its address to the block itself, or to the block of its counter."""
+    block = counter or place.type
+    if place.packing is None:
+        address = load(emitter, place)
+        if place.type.counter is not None:
+            half = int(counter is not None)
+            address = emitter.emit(Op.CompositeExtract, address.result_type.args[half], [address], [half])
+        entered = Place(address, block, address.result_type.words[0])
+    elif counter is not None:
+        chain = place.root.args if place.root.op == Op.AccessChain else [place.root]
+        entered = variable_place(emitter, emitter.counters[chain[0]])
+        entered.indices, entered.type = chain[1:] + place.indices, block
+    else:
+        return place
+    entered.packing, entered.access = block.packing, place.access & NON_UNIFORM
+    return entered
+
+
+def _address_of(emitter: Emitter, place: Place) -> Inst:
+    """A buffer, or an array of them, as a value."""
+    type = place.type
+    if type.kind == ARRAY:
+        count = len(unrolled_parts(emitter, type))
+        places = [enter_element(emitter, place.copy(), emitter.number(INT, at), at) for at in range(count)]
+        return emitter.op(Op.CompositeConstruct, type, [_address_of(emitter, each) for each in places])
+    if type.counter is None:
+        return pointer_to(emitter, place)
+    counter = pointer_to(emitter, enter_buffer(emitter, place, type.counter))
+    return emitter.op(Op.CompositeConstruct, type, [pointer_to(emitter, place), counter])
+
+
 def enter_member(emitter: Emitter, place: Place, index: int) -> Place:
+    if place.type.address_space >= 0:
+        place = enter_buffer(emitter, place)
     member = place.type.members[index]
     place.access |= member.access
     if place.storage == NOWHERE:
@@ -213,6 +258,8 @@ def pointer_to(emitter: Emitter, place: Place) -> Inst:
 def load(emitter: Emitter, place: Place) -> Inst:
     value = place.root
     if place.storage != NOWHERE:
+        if place.packing is not None and innermost(place.type).address_space >= 0:
+            return _address_of(emitter, place)
         pointer = pointer_to(emitter, place)
         value = emitter.emit(Op.Load, pointer.result_type.args[0], [pointer], EMPTY)
         if place.access > types.READ_ONLY or place.alignment or emitter.program.vulkan_memory_model:
@@ -232,12 +279,14 @@ def store(emitter: Emitter, place: Place, value: Inst) -> None:
     pointer = pointer_to(emitter, place)
     if place.swizzle:
         _store_swizzled(emitter, place, pointer, value)
-        return
-    if place.packing is not None:
-        value = _repack(emitter, value, place.type, place.packing, True)
-    inst = emitter.emit(Op.Store, None, [pointer, value], EMPTY)
-    if place.access or place.alignment or emitter.program.vulkan_memory_model:
-        inst.words = memory_operands(emitter, place, True, inst.args)
+    else:
+        if place.packing is not None:
+            value = _repack(emitter, value, place.type, place.packing, True)
+        inst = emitter.emit(Op.Store, None, [pointer, value], EMPTY)
+        if place.access or place.alignment or emitter.program.vulkan_memory_model:
+            inst.words = memory_operands(emitter, place, True, inst.args)
+    if place.owner is not None:
+        emitter.write_back(place.owner)
 
 
 def copy_out(emitter: Emitter, place: Place, value: Inst, source: Type, target: Type) -> None:
@@ -293,9 +342,13 @@ def memory_operands(emitter: Emitter, place: Place, writes: bool, args: list[Ins
     return [mask] if mask else EMPTY
 
 
+def _is_stored_alike(type: Type) -> bool:
+    return type.base != B1 and not (type.kind == VECTOR and type.variant)
+
+
 def _repack(emitter: Emitter, value: Inst, type: Type, packing: Packing, storing: bool) -> Inst:
     """Between a value's own form and its form in a buffer."""
-    if type.kind <= MATRIX:
+    if type.kind <= MATRIX and not ((type.variant or type.kind == MATRIX) and packing.stores_as_array(type)):
         if type.base != B1:
             return value
         stored = with_base(type, U32)
@@ -303,11 +356,11 @@ def _repack(emitter: Emitter, value: Inst, type: Type, packing: Packing, storing
     wanted = emitter.stored_type(type, packing if storing else None)
     if value.type is wanted:
         return value
-    if emitter.module.version >= 0x10400 and all([part.base != B1 for part in types_within(type)]):
+    if emitter.module.version >= 0x10400 and all([_is_stored_alike(part) for part in types_within(type)]):
         return emitter.emit(Op.CopyLogical, wanted, [value], EMPTY)
     parts: list[Inst] = []
     for index, part in enumerate(unrolled_parts(emitter, type)):
-        rules = packing if type.kind == ARRAY else packing.oriented(type.members[index].row_major)
+        rules = packing if type.kind != STRUCT else packing.oriented(type.members[index].row_major)
         piece = emitter.emit(
             Op.CompositeExtract, emitter.stored_type(part, None if storing else rules), [value], [index]
         )

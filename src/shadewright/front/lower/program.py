@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from shadewright._shim import EMPTY, final
 from shadewright.front.lower.emitter import Emitter, Instance, new_label
-from shadewright.front.lower.expressions import instance_of, value_of
-from shadewright.front.lower.memory import declare_global, is_passed_by_pointer, store, variable_place
+from shadewright.front.lower.expressions import instance_of, set_property, value_of
+from shadewright.front.lower.memory import declare_global, is_passed_by_pointer, load, store, variable_place
 from shadewright.front.lower.statements import bind_local, lower_statement
-from shadewright.front.symbols import OUT, Program
-from shadewright.front.syntax import RUNTIME, Expr, Name
+from shadewright.front.symbols import OUT, Decor, Function, Program
+from shadewright.front.syntax import RUNTIME, Expr, Name, Property
 from shadewright.front.types import ARRAY, LOW, MEDIUM, PRECISE, VOID
 from shadewright.spirv.declarations import declare_capability, declare_extension
 from shadewright.spirv.graph import Inst, Module
-from shadewright.spirv.spec import AddressingModel, Decoration, MemoryModel, Op, StorageClass
+from shadewright.spirv.spec import AddressingModel, Decoration, LinkageType, MemoryModel, Op, StorageClass
 from shadewright.spirv.words import string_words
 
 
@@ -27,42 +27,62 @@ class _Lowering(Emitter):
         self.specializing = outer
         return inst
 
+    def write_back(self, owner: Property) -> None:
+        set_property(self, owner, load(self, self.temporaries[owner].copy()))
+
 
 def lower_program(program: Program) -> Module:
     """The caller legalises the module if it asks for that, and then declares its requirements."""
-    assert program.entry is not None
     emitter = _Lowering(program)
     module = emitter.module
+    if program.entries is not None:
+        _declare_interface(emitter, program)
+    for entry in [program] if program.entries is None else program.entries:
+        _entry_point(emitter, entry)
+    for function in program.exported:
+        linkage = Decor(Decoration.LinkageAttributes, [*string_words(function.name), LinkageType.Export])
+        emitter.decorate(_call_tree(emitter, function), [linkage])
+    module.functions.reverse()  # callees first, as a reader expects
+    if emitter.precise:
+        from shadewright.front.lower.precise import mark_precise
+
+        mark_precise(module, emitter.precise)
+    _preamble(emitter)
+    module.needs_legalizing = program.needs_legalizing
+    return module
+
+
+def _declare_interface(emitter: Emitter, program: Program) -> list[Inst]:
+    """Returns the inputs and outputs."""
     interface: list[Inst] = []
     for variable in program.interface:
         emitter.origin = variable.token
         inst = variable.lowered or declare_global(emitter, variable)
         if variable.storage == StorageClass.Input or variable.storage == StorageClass.Output:
             interface.append(inst)
-    entry = instance_of(emitter, program.entry, [], [])
+    return interface
+
+
+def _call_tree(emitter: Emitter, function: Function) -> Inst:
+    handles = [p.type for p in function.parameters if is_passed_by_pointer(p) and p.mode < OUT]
+    inst = instance_of(emitter, function, handles, [StorageClass.UniformConstant] * len(handles))
     while emitter.waiting:
         _function(emitter, emitter.waiting.pop())
-    module.functions.reverse()  # callees first, as a reader expects
-    if emitter.precise:
-        from shadewright.front.lower.precise import mark_precise
+    return inst
 
-        mark_precise(module, emitter.precise)
-    module.entry_points.append(
-        Inst(Op.EntryPoint, None, [entry] + interface, [program.model] + string_words(program.entry_name))
-    )
-    for mode in program.modes:
+
+def _entry_point(emitter: Emitter, stage: Program) -> None:
+    assert stage.entry is not None
+    emitter.stage = stage
+    module = emitter.module
+    interface = _declare_interface(emitter, stage)
+    entry = _call_tree(emitter, stage.entry)
+    words = [stage.model] + string_words(stage.entry_name)
+    module.entry_points.append(Inst(Op.EntryPoint, None, [entry] + interface, words))
+    for mode in stage.modes:
         constants = [emitter.constant_expression(constant) for constant in mode.constants]
-        module.modes.append(
-            Inst(
-                Op.ExecutionModeId if constants else Op.ExecutionMode,
-                None,
-                [entry] + constants,
-                [mode.kind] + mode.words,
-            )
-        )
-    _preamble(emitter)
-    module.needs_legalizing = program.needs_legalizing
-    return module
+        op = Op.ExecutionModeId if constants else Op.ExecutionMode
+        module.modes.append(Inst(op, None, [entry] + constants, [mode.kind] + mode.words))
 
 
 def _preamble(emitter: Emitter) -> None:
@@ -103,7 +123,7 @@ def _function(emitter: Emitter, instance: Instance) -> None:
     emitter.start(new_label())
     _parameters(emitter, instance)
     inst.args = [emitter.pool.function_type(inst.type, [parameter.result_type for parameter in inst.params])]
-    if function is emitter.program.entry:
+    if function is emitter.stage.entry:
         for variable in emitter.program.initialized:
             assert variable.initializer is not None
             emitter.origin = variable.token

@@ -20,7 +20,7 @@ from shadewright.front.syntax import (
     Stmt,
     Switch,
 )
-from shadewright.front.types import MATRIX, PRECISE
+from shadewright.front.types import MATRIX, PRECISE, VOID
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.spec import Op, StorageClass
 from shadewright.spirv.words import number_words
@@ -38,10 +38,11 @@ def lower_statement(emitter: Emitter, statement: Stmt) -> None:
             if emitter.live:
                 lower_statement(emitter, inner)
     elif isinstance(statement, Return):
-        if statement.expr is None:
+        result = [value_of(emitter, statement.expr)] if statement.expr is not None else EMPTY
+        if statement.expr is not None and statement.expr.type is not VOID:
+            emitter.finish(Op.ReturnValue, result, EMPTY)
+        elif emitter.live:
             emitter.finish(Op.Return, EMPTY, EMPTY)
-        else:
-            emitter.finish(Op.ReturnValue, [value_of(emitter, statement.expr)], EMPTY)
     elif isinstance(statement, If):
         _if_chain(emitter, statement)
     elif isinstance(statement, Loop):
@@ -72,6 +73,8 @@ def _declaration(emitter: Emitter, declaration: Declaration) -> None:
             continue
         initializer = variable.initializer
         bind_local(emitter, variable, value_of(emitter, initializer) if initializer is not None else None)
+    for effect in declaration.effects:
+        value_of(emitter, effect)
 
 
 def bind_local(emitter: Emitter, variable: Variable, value: Inst | None) -> None:

@@ -89,7 +89,7 @@ def by_column(emitter: Emitter, op: int, result: Type, operands: list[Inst], typ
 
 
 def convert(emitter: Emitter, value: Inst, source: Type, target: Type) -> Inst:
-    if source is target:
+    if source is target or 0 <= source.index == target.index:
         return value
     if source.kind == SCALAR and SCALAR < target.kind <= COOPERATIVE:
         return splat(emitter, convert(emitter, value, source, numeric(target.base)), target)
@@ -256,6 +256,17 @@ def _address_arithmetic(emitter: Emitter, node: Binary, left: Inst, right: Inst)
 
 def select(emitter: Emitter, type: Type, condition: Inst, if_true: Inst, if_false: Inst) -> Inst:
     """Before SPIR-V 1.4 the condition has the shape of the result."""
+    if condition.result_type.op == Op.TypeArray:
+        column = type.element
+        rows = [
+            [
+                emitter.extract(with_base(column, B1), condition, at),
+                emitter.extract(column, if_true, at),
+                emitter.extract(column, if_false, at),
+            ]
+            for at in range(type.columns)
+        ]
+        return compose(emitter, type, [emitter.op(Op.Select, column, row) for row in rows])
     if emitter.module.version < 0x10400 and condition.result_type.op == Op.TypeBool and type.kind != SCALAR:
         if type.kind != VECTOR:
             parts = [

@@ -47,7 +47,11 @@ class Macros:
             self._constant("__VERSION__", str(self.result.version))
             self._constant("GL_SPIRV" if self.options.opengl else "VULKAN", "100")
         else:
+            from shadewright.front.hlsl.options import predefined_macros
+
             self._constant("__COUNTER__", "").computed = True
+            for name, number in predefined_macros(self.options).items():
+                self._constant(name, str(number))
         for name in self.options.undefines:
             self.table.pop(name, None)
         for name, value in self.options.defines.items():

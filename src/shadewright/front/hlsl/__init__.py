@@ -1,0 +1,1 @@
+"""What HLSL has of its own: syntax, types, intrinsics, resources and entry points."""

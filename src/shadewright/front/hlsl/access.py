@@ -1,0 +1,154 @@
+"""Members, swizzles and subscripts, where HLSL's differ from the shared ones."""
+
+from __future__ import annotations
+
+from shadewright._shim import Final
+from shadewright.front.check.access import check_field, check_index
+from shadewright.front.check.conversions import assemble, integer_value
+from shadewright.front.hlsl.bit_fields import field_of
+from shadewright.front.hlsl.calls import call_operator
+from shadewright.front.hlsl.context import Context, Scope
+from shadewright.front.hlsl.conversions import contents, to_scalar
+from shadewright.front.hlsl.linear import cell_of
+from shadewright.front.hlsl.lookup import FieldName, find, find_in
+from shadewright.front.hlsl.nodes import Steps, assignment, element_at, incoming_value, member_of, unsigned
+from shadewright.front.hlsl.numerics import height_of, scalar_of, settled, shaped, spell, vector_of, width_of
+from shadewright.front.hlsl.operators import as_index
+from shadewright.front.hlsl.ports import mesh_place
+from shadewright.front.hlsl.specs import value_of
+from shadewright.front.hlsl.textures import texture_member, texture_subscript
+from shadewright.front.syntax import EFFECTS, GUARDED, RUNTIME, Expr, Field, Index, Name
+from shadewright.front.types import ARRAY, ERROR, FOREIGN, IMAGE, MATRIX, STRUCT
+
+_LONGEST_SWIZZLE: Final = 4
+
+
+def field(context: Context, node: Field) -> Expr | None:
+    """None leaves it to the shared rules."""
+    holder = node.operand.type
+    if holder.kind == STRUCT:
+        return _member(context, node)
+    if holder.kind <= MATRIX:
+        if holder.kind != MATRIX and not holder.variant:
+            return None
+        if height_of(holder):
+            return _matrix_swizzle(context, node)
+        node.operand = to_scalar(node.operand, settled(scalar_of(holder))) if holder.name else node.operand
+        swizzle = check_field(context, node)
+        if swizzle.type is not ERROR:
+            swizzle.type = vector_of(scalar_of(holder), swizzle.type.rows)
+        return swizzle
+    if holder.kind == ARRAY and node.token.text == "Length" and holder.length:
+        return unsigned(node.token, holder.length)
+    return texture_member(context, node) if holder.kind == IMAGE else None
+
+
+def split_member(context: Context, scope: Scope, name: str) -> tuple[Scope, str]:
+    """`Base::name` is looked up in that base."""
+    if "::" not in name:
+        return scope, name
+    owner, _, name = name.rpartition("::")
+    symbol = find(context, owner)
+    base: Scope | None = scope
+    while (
+        base is not None and base.name != owner.rpartition("::")[2] and (symbol is None or base.type is not symbol.type)
+    ):
+        base = base.base
+    return base or scope, name
+
+
+def _member(context: Context, node: Field) -> Expr | None:
+    operand = node.operand
+    scope = context.scopes.get(operand.type)
+    if scope is None:
+        return None
+    scope, name = split_member(context, scope, node.token.text)
+    symbol = find_in(scope, name)
+    if not isinstance(symbol, FieldName):
+        return value_of(context, node.token, symbol) if symbol is not None else None
+    if context.mesh_places and operand in context.mesh_places and symbol.owner is scope and not symbol.field.bits:
+        port, index = context.mesh_places[operand]
+        return mesh_place(context, port.children[symbol.field.index], index)
+    while context.scopes[operand.type] is not symbol.owner:
+        operand = member_of(operand, 0)
+    found = field_of(context, operand, symbol.field)
+    found.token, node.type = node.token, found.type
+    return found
+
+
+def _matrix_swizzle(context: Context, node: Field) -> Expr:
+    token, type = node.token, node.operand.type
+    parts = token.text.split("_")
+    first = 0 if token.text.startswith("_m") else 1
+    cells: list[tuple[int, int]] = []
+    for part in parts[1:]:
+        digits = part[1 - first :]
+        if len(digits) == 2 and digits.isdigit() and part.startswith("m") != bool(first):
+            cells.append((int(digits[0]) - first, int(digits[1]) - first))
+    if parts[0] or len(cells) != len(parts) - 1 or not 1 <= len(cells) <= _LONGEST_SWIZZLE:
+        return context.wrong(
+            token, f"'{token.text}' is no matrix swizzle: write up to four of _m00 or of _11 and so on"
+        )
+    if not all([0 <= row < height_of(type) and 0 <= column < width_of(type) for row, column in cells]):
+        return context.wrong(token, f"'{token.text}' reaches past the end of a {spell(type)}")
+    if len(cells) == 1:
+        return cell_of(node.operand, *cells[0])
+    steps = Steps()
+    matrix = steps.hold_place(node.operand)
+    result = vector_of(scalar_of(type), len(cells))
+    getter = assemble(token, result, [cell_of(matrix, row, column) for row, column in cells])
+    if getter.value is not None or len(set(cells)) < len(cells):
+        return steps.then(getter)
+    incoming, writes = incoming_value(token, result), Steps()
+    for position, (row, column) in enumerate(cells):
+        writes.add(assignment(cell_of(matrix, row, column), element_at(incoming, position)))
+    return steps.as_property(getter, incoming, writes.done(token), matrix)
+
+
+def subscript(context: Context, node: Index) -> Expr | None:
+    """None leaves it to the shared rules."""
+    holder = node.operand.type
+    if holder.kind == IMAGE or holder.kind == FOREIGN:
+        return texture_subscript(context, node)
+    if holder.kind == STRUCT and holder.address_space < 0:
+        return call_operator(context, node.token, "operator[]", node.operand, [node.index])
+    node.index = as_index(context, node.index)
+    if holder.kind == STRUCT:
+        return _buffer_element(context, node)
+    if context.mesh_arrays and isinstance(node.operand, Name) and node.operand.variable in context.mesh_arrays:
+        assert node.operand.variable is not None
+        return mesh_place(context, context.mesh_arrays[node.operand.variable], node.index)
+    if holder.kind > MATRIX or not holder.variant:
+        return None
+    height, width = height_of(holder), width_of(holder)
+    if height == 1 or (height == 0 and width == 1):
+        return _only_part(context, node)
+    element = check_index(context, node)
+    if element.type is not ERROR:
+        element.type = shaped(scalar_of(holder), 0, width if height else 0)
+    return element
+
+
+def _only_part(context: Context, node: Index) -> Expr:
+    """The row of a matrix that has one, or the component of such a vector."""
+    operand, holder = node.operand, node.operand.type
+    if integer_value(node.index):
+        return context.wrong(node.index.token, f"the index {integer_value(node.index)} lies outside {spell(holder)}")
+    steps = Steps()
+    if node.index.traits & EFFECTS:
+        operand = steps.hold_place(operand)
+        steps.add(node.index)
+    type = shaped(scalar_of(holder), 0, width_of(holder) if height_of(holder) else 0)
+    return steps.then(steps.retyped(operand, type))
+
+
+def _buffer_element(context: Context, node: Index) -> Expr:
+    made = context.objects[node.operand.type]
+    if made.family == "constant":
+        return call_operator(context, node.token, "operator[]", contents(node.operand, made.content), [node.index])
+    if made.family != "structured" and context.operands is None:
+        return context.wrong(node.token, f"{spell(node.operand.type)} cannot be indexed")
+    node.operand = member_of(node.operand, 0)
+    element = check_index(context, node)
+    element.traits |= RUNTIME | GUARDED
+    return element

@@ -1,0 +1,126 @@
+"""Preprocessed HLSL to a module."""
+
+from __future__ import annotations
+
+from shadewright._shim import EMPTY
+from shadewright.front.check.calls import check_call_graph
+from shadewright.front.hlsl.checker import HlslChecker
+from shadewright.front.hlsl.context import Context
+from shadewright.front.hlsl.entry import close_entry
+from shadewright.front.hlsl.functions import settle_references
+from shadewright.front.hlsl.modes import check_needs
+from shadewright.front.hlsl.objects import counter_block
+from shadewright.front.hlsl.parser import HlslParser
+from shadewright.front.hlsl.ports import needs_flat
+from shadewright.front.hlsl.registers import add_counter, assign_bindings, settle_offsets
+from shadewright.front.lower.program import lower_program
+from shadewright.front.options import Options
+from shadewright.front.preprocessed import Preprocessed
+from shadewright.front.symbols import Program, decor_value
+from shadewright.front.syntax import EFFECTS
+from shadewright.front.types import innermost
+from shadewright.source.diagnostics import Diagnostics, UsageError
+from shadewright.spirv.graph import Module
+from shadewright.spirv.spec import Decoration, StorageClass
+
+
+def compile_hlsl(source: Preprocessed, options: Options, diagnostics: Diagnostics) -> Module | None:
+    """None if there are errors."""
+    own = Diagnostics()  # so that another file's errors do not stop this one
+    try:
+        module = _compile(HlslChecker(source, options, own))
+    finally:
+        for diagnostic in own.items:
+            diagnostics.add(diagnostic)
+    return None if own.errors else module
+
+
+def _compile(context: Context) -> Module | None:
+    diagnostics, program, files = context.diagnostics, context.program, context.source.files
+    tree = parser_of(context).file()
+    if diagnostics.errors:
+        return None  # what a broken declaration meant is unknown, so later errors might be false
+    for declaration in tree:
+        context.check_outer(declaration)
+    finish(context)
+    if not diagnostics.errors:
+        _require_entry(context)
+    if diagnostics.errors:
+        return None
+    module = lower_program(program)
+    for routine in context.entries:
+        if "RootSignature" in routine.qualified.attributes:
+            from shadewright.front.hlsl.root_signatures import check_registers
+
+            check_registers(context, routine)
+    if context.options.debug:
+        from shadewright.spirv.debug import add_debug_lines
+
+        add_debug_lines(module, program.language, program.language_version, files[0], files)
+    return module
+
+
+def parser_of(context: Context) -> HlslParser:
+    """It gives a tree whatever is wrong. Hand each declaration to `context.check_outer`, and then call `finish`."""
+    source = context.source
+    for directive in source.directives:
+        words = [token.text for token in directive.arguments]
+        if words[:2] == ["pack_matrix", "("] and words[2:3] in (["row_major"], ["column_major"]):
+            context.vocabulary.orientations.append((directive.position, directive.arguments[2]))
+    return HlslParser(source.tokens, context.diagnostics, context.vocabulary)
+
+
+def finish(context: Context) -> None:
+    """What needs the whole file. It need not have an entry point."""
+    program = context.program
+    settle_references(context)
+    for type in context.aliased_counters:
+        type.counter = counter_block(context)
+        for resource in context.resources.copy():
+            if innermost(resource.variable.type) is type:
+                add_counter(context, resource)
+    if not context.diagnostics.errors:
+        settle_offsets(context)
+    assign_bindings(context)
+    entries: list[Program] = []
+    for routine in context.entries:
+        entries.append(close_entry(context, routine))
+        if not context.diagnostics.errors:
+            check_needs(context, routine, entries[-1])
+    for routine in context.routines.values():
+        if "RootSignature" in routine.qualified.attributes:
+            from shadewright.front.hlsl.root_signatures import parse_root_signature
+
+            parse_root_signature(context, routine)
+    if not context.options.stage:
+        program.exported = [f for f, each in context.routines.items() if "export" in each.qualified.words and f.body]
+    roots = [entry.entry for entry in entries if entry.entry is not None] + program.exported
+    context.startup.function.calls = [(root, context.source.tokens[0]) for root in roots]
+    check_call_graph(context, list(context.routines), context.startup.function)
+    program.entries = entries
+    program.initialized = [
+        v for v in program.initialized if v.used or (v.initializer and v.initializer.traits & EFFECTS)
+    ]
+    if context.settings.keeps_bindings:
+        program.interface += [resource.variable for resource in context.resources]
+    if context.is_nvidia:
+        program.extensions.append("SPV_NV_ray_tracing")
+    if any([routine.stage == "frag" for routine in context.entries]):
+        for variable in context.made_globals.values():
+            is_flat = decor_value(variable.decorations, Decoration.Flat) >= 0
+            if variable.storage == StorageClass.Input and needs_flat(variable.type) and not is_flat:
+                variable.decorate(Decoration.Flat, EMPTY)
+
+
+def _require_entry(context: Context) -> None:
+    options = context.options
+    if context.entries or options.hlsl_profile.startswith("lib") or context.program.exported:
+        return
+    if not options.stage:
+        path = context.source.files[0].path
+        raise UsageError(f"the name '{path}' does not tell the stage: name a profile, or use a suffix like .ps.hlsl")
+    from shadewright.source.suggest import nearest
+
+    meant = nearest(options.entry, [function.name for function in context.routines if function.body is not None])
+    message = f"the entry point '{options.entry}' is not defined"
+    context.error(context.source.tokens[-1], f"{message}; did you mean '{meant}'?" if meant else message)

@@ -1,0 +1,271 @@
+"""Declarations and definitions of the user's functions and methods."""
+
+from __future__ import annotations
+
+from shadewright._shim import EMPTY, Final
+from shadewright.front.check.access import access_of, keep_in_memory, root_variable
+from shadewright.front.check.checker import GLOBAL_LEVEL
+from shadewright.front.check.expressions import check_initializer, with_dimensions
+from shadewright.front.check.statements import check_body
+from shadewright.front.hlsl.attributes import control_mask, read_qualifiers
+from shadewright.front.hlsl.context import Context, Parameter, Routine, Scope
+from shadewright.front.hlsl.nodes import Steps, name_of
+from shadewright.front.hlsl.numerics import precision_of
+from shadewright.front.hlsl.specs import require_complete, resolve_type, scope_of
+from shadewright.front.hlsl.tables.attributes import SHADER_STAGES
+from shadewright.front.hlsl.variables import check_new_name, formatted, holds_resources
+from shadewright.front.symbols import IN, IN_PLACE, INOUT, OUT, Function, Overloads, Variable
+from shadewright.front.syntax import Block, Call, Declaration, Declarator, FunctionDeclaration
+from shadewright.front.types import ARRAY, ERROR, IMAGE, OPAQUE, PRECISE, READ_ONLY, STRUCT, innermost, same_type
+from shadewright.spirv.spec import Op, StorageClass
+
+MAX_PARAMETERS: Final = 254  # SPIR-V's own limit, less `this`
+
+
+def signature_of(context: Context, declaration: FunctionDeclaration, owner: Scope) -> Routine:
+    """`owner` is the scope that the function belongs to; its types are looked up in the current one."""
+    token = declaration.token
+    qualified = read_qualifiers(context, declaration.qualifiers, "function")
+    result = resolve_type(context, declaration.result)
+    if declaration.path is not None and declaration.path.scope is not None:
+        context.scope = _seen_through(context.scope, owner)
+    function = Function(token.text, token, result, [])
+    function.precision = precision_of(result) if result.variant else 0
+    function.access = PRECISE if "precise" in qualified.words else 0
+    function.control = control_mask(qualified)
+    routine = context.routines[function] = Routine(function, declaration, context.scope, qualified)
+    routine.depth = context.instantiating
+    if owner.type.kind == STRUCT and "static" not in qualified.words:
+        routine.this = Variable("this", token, owner.type, StorageClass.Function)
+        function.parameters.append(routine.this)
+    for written in declaration.parameters:
+        parameter = _parameter(context, written)
+        if parameter.default is None and routine.parameters and routine.parameters[-1].default is not None:
+            context.error(written.token, "a parameter after one with a default value needs one too")
+        routine.parameters.append(parameter)
+        function.parameters.append(parameter.variable)
+    if len(routine.parameters) > MAX_PARAMETERS:
+        context.error(token, f"a function has at most {MAX_PARAMETERS} parameters")
+    context.program.needs_legalizing |= result.has_handle
+    if "vk::ext_instruction" in qualified.attributes:
+        from shadewright.front.hlsl.inline_spirv import attach_instruction
+
+        attach_instruction(context, routine)
+    return routine
+
+
+def _seen_through(current: Scope, owner: Scope) -> Scope:
+    """For a definition outside its owner: the owner's names, and the arguments of the template around it."""
+    scope = Scope("", None, owner)
+    scope.symbols = current.symbols if current.is_instance else {}
+    scope.is_instance = owner.is_instance
+    return scope
+
+
+def _parameter(context: Context, declaration: Declaration) -> Parameter:
+    spec = declaration.spec
+    assert spec is not None
+    qualified = read_qualifiers(context, declaration.qualifiers + spec.qualifiers, "parameter")
+    declarator = declaration.declarators[0] if declaration.declarators else None
+    token = declarator.token if declarator is not None else declaration.token
+    type = require_complete(context, token, resolve_type(context, spec))
+    variable = Variable(token.text if declarator is not None else "", token, type, StorageClass.Function)
+    parameter = Parameter(variable, qualified, declarator.annotations if declarator is not None else EMPTY)
+    if declarator is not None:
+        check_new_name(context, token)
+        declarator.variable = variable
+        type = variable.type = formatted(
+            context, token, with_dimensions(context, type, declarator.dimensions), qualified
+        )
+        if declarator.initializer is not None:
+            parameter.default = check_initializer(context, declarator.initializer, type)
+    words = qualified.words
+    if words:
+        is_output = "out" in words or "inout" in words
+        variable.mode = IN if not is_output else INOUT if "in" in words or "inout" in words else OUT
+        variable.mode = IN_PLACE if "groupshared" in words else variable.mode
+        variable.is_const = "const" in words
+        variable.access = PRECISE if "precise" in words else 0
+        if is_output and (variable.is_const or "uniform" in words):
+            context.error(token, "an output cannot be const or uniform")
+    variable.precision = precision_of(type) if type.variant else 0
+    if type.kind >= ARRAY:
+        _pass_object(context, variable)
+    return parameter
+
+
+def _pass_object(context: Context, variable: Variable) -> None:
+    type = variable.type
+    made = context.objects.get(type)
+    if type.op == Op.TypeRayQueryKHR:
+        variable.mode = IN_PLACE
+    elif made is not None and made.family == "stream":
+        variable.mode = IN
+    elif type.kind == ARRAY and not type.length:
+        type.runtime_sized = True
+        if not type.has_handle:
+            context.error(variable.token, f"the parameter '{variable.name}' needs a size")
+    is_plain_handle = (type.kind == IMAGE or type.kind == OPAQUE) and variable.mode == IN
+    context.program.needs_legalizing |= variable.mode == IN_PLACE or (holds_resources(type) and not is_plain_handle)
+
+
+def declare_function(context: Context, declaration: FunctionDeclaration) -> None:
+    token, outer = declaration.token, context.scope
+    if context.level > GLOBAL_LEVEL:
+        if declaration.body is not None:
+            context.error(token, "a function cannot be defined inside another")
+        return
+    path = declaration.path
+    owner = scope_of(context, path.scope) if path is not None and path.scope is not None else outer
+    if owner is None:
+        return
+    check_new_name(context, token)
+    if token.text.startswith("operator") and not token.text.isidentifier() and not context.is_modern:
+        context.error(token, "operators can be overloaded only in HLSL 2021")
+    routine = _merge(context, owner, signature_of(context, declaration, owner), owner is not outer)
+    context.scope = outer
+    declaration.function = routine.function
+    if declaration.body is None or routine.declaration is not declaration:
+        return
+    if owner.type.kind != STRUCT:
+        _note_entry(context, routine)
+        check_routine(context, routine)
+    elif not owner.is_instance or routine.is_queued:
+        routine.is_queued = True
+        context.waiting.append(routine)
+
+
+def _note_entry(context: Context, routine: Routine) -> None:
+    options, attributes = context.options, routine.qualified.attributes
+    stage = SHADER_STAGES[attributes["shader"].texts[0]] if "shader" in attributes else ""
+    if not options.hlsl_profile.startswith("lib") and routine.function.name == options.entry:
+        stage = options.stage or stage or ("comp" if "numthreads" in attributes else "")
+    elif options.stage:
+        return
+    if stage:
+        from shadewright.front.hlsl.entry import open_entry
+
+        routine.stage = stage
+        open_entry(context, routine)
+
+
+def same_parameters(a: Routine, b: Routine) -> bool:
+    if len(a.parameters) != len(b.parameters):
+        return False
+    for first, second in zip(a.parameters, b.parameters, strict=True):
+        one, other = first.variable, second.variable
+        if not same_type(one.type, other.type) or one.type is ERROR or (one.mode >= OUT) != (other.mode >= OUT):
+            return False
+    return True
+
+
+def _merge(context: Context, owner: Scope, routine: Routine, must_exist: bool) -> Routine:
+    """Adds an overload, or completes its earlier declaration."""
+    function = routine.function
+    overloads = owner.symbols.get(function.name)
+    if not isinstance(overloads, Overloads):
+        previous, overloads = overloads, Overloads(function.name, function.token)
+        owner.symbols[function.name] = overloads
+        if previous is not None:
+            context.report_redeclared(overloads, previous)
+    for known in overloads.functions:
+        earlier = context.routines[known]
+        if same_parameters(earlier, routine):
+            if earlier.declaration.body is not None and routine.declaration.body is not None:
+                context.error(function.token, f"'{function.name}' is already defined").note("it is here", known.token)
+            elif not same_type(known.result, function.result) and ERROR not in (known.result, function.result):
+                problem = context.error(function.token, f"'{function.name}' was declared with another result type")
+                problem.note("it is here", known.token)
+            elif routine.declaration.body is not None:
+                complete(earlier, routine)
+            del context.routines[function]
+            return earlier
+    if must_exist:
+        context.error(function.token, f"'{owner.name}' declares no '{function.name}' with these parameters")
+    overloads.functions.append(function)
+    return routine
+
+
+def complete(earlier: Routine, definition: Routine) -> None:
+    for old, new in zip(earlier.parameters, definition.parameters, strict=True):
+        new.default = new.default or old.default
+    earlier.declaration, earlier.scope = definition.declaration, definition.scope
+    earlier.parameters = definition.parameters
+    if definition.qualified.attributes or definition.qualified.words:
+        earlier.qualified = definition.qualified
+    function = earlier.function
+    function.token = definition.function.token
+    function.control |= definition.function.control
+    function.parameters = ([earlier.this] if earlier.this else []) + [each.variable for each in earlier.parameters]
+
+
+def check_routine(context: Context, routine: Routine) -> None:
+    body = routine.declaration.body
+    if body is None or routine.function.body is not None:
+        return
+    frame = context.enter(routine.scope)
+    depth, context.instantiating = context.instantiating, routine.depth
+    context.routine = routine
+    context.open_scope()
+    for parameter in routine.parameters:
+        if parameter.variable.name:
+            context.declare(parameter.variable)
+    check_body(context, routine.function, body)
+    context.instantiating = depth
+    context.leave(frame)
+    for index, variable in enumerate(routine.function.parameters):
+        if variable.written and variable.mode == IN and innermost(variable.type).kind in (IMAGE, OPAQUE):
+            _copy_handle(context, routine.function, index, body)
+
+
+def _copy_handle(context: Context, function: Function, index: int, body: Block) -> None:
+    """A handle is passed as a pointer to the caller's, so one that is assigned to becomes a local."""
+    local = function.parameters[index]
+    given = function.parameters[index] = Variable(local.name, local.token, local.type, StorageClass.Function)
+    local.initializer = name_of(body.token, given)
+    declarator = Declarator(body.token)
+    declarator.variable = local
+    body.statements.insert(0, Declaration(body.token, EMPTY, None, [declarator]))
+    context.program.needs_legalizing = True
+
+
+def check_waiting(context: Context) -> None:
+    while context.waiting:
+        check_routine(context, context.waiting.pop())
+
+
+def settle_references(context: Context) -> None:
+    """`this` is passed by value unless the method writes to it, and a parameter that an atomic works on is passed in
+    place. Both spread to callers, and are known only once every body is checked."""
+    calls: dict[Function, list[Call]] = {}
+    for call in context.user_calls:
+        assert call.function is not None
+        calls.setdefault(call.function, []).append(call)
+    owners = {p: function for function in context.routines for p in function.parameters}
+    pending = list(calls)
+    while pending:
+        function = pending.pop()
+        this = context.routines[function].this
+        if this is not None and this.written and this.mode == IN:
+            this.mode = INOUT
+        for index, parameter in enumerate(function.parameters):
+            if parameter.mode == IN_PLACE or (parameter is this and parameter.written):
+                for call in calls.get(function, EMPTY):
+                    changed = _refer(context, call, index, parameter.mode)
+                    if changed in owners and changed is not None:
+                        pending.append(owners[changed])
+
+
+def _refer(context: Context, call: Call, index: int, mode: int) -> Variable | None:
+    """Returns the variable behind the argument, if this changes how it has to be passed."""
+    argument = call.arguments[index]
+    variable = root_variable(argument)
+    before = (variable.written, variable.mode) if variable is not None else None
+    if access_of(argument) & READ_ONLY or keep_in_memory(argument) is not None:
+        if mode != IN_PLACE:  # the method works on a copy
+            steps = Steps()
+            call.arguments[index] = steps.then(steps.hold(argument))
+        return None
+    if variable is not None and mode == IN_PLACE and (variable.mode >= OUT or variable.name == "this"):
+        variable.mode = IN_PLACE
+    return variable if variable is not None and before != (variable.written, variable.mode) else None

@@ -1,0 +1,124 @@
+"""The `!name` recipes of intrinsics and methods: what a line of table cannot say."""
+
+from __future__ import annotations
+
+from shadewright._shim import EMPTY
+from shadewright.front.check.access import root_variable
+from shadewright.front.check.conversions import coerce, integer_value, number_literal
+from shadewright.front.hlsl import linear
+from shadewright.front.hlsl.context import Context, InputRead
+from shadewright.front.hlsl.conversions import implicit
+from shadewright.front.hlsl.nodes import Steps, assignment, call_of, instruction, name_of
+from shadewright.front.hlsl.numerics import settled_type, spell
+from shadewright.front.hlsl.ports import ray_slot
+from shadewright.front.hlsl.tables.words import CONSTANTS
+from shadewright.front.symbols import Function, parameter
+from shadewright.front.syntax import RUNTIME, Call, Compound, Expr, Name, Text
+from shadewright.front.types import ERROR, MATRIX, VOID, Type
+from shadewright.spirv.spec import MemorySemantics, Scope, StorageClass
+
+
+def run_handler(context: Context, call: Call, function: Function, words: list[str], given: list[Type | Expr]) -> Expr:
+    """The arguments are converted to the row's types."""
+    name, token, arguments = words[0], call.token, call.arguments
+    if name == "dot":
+        return linear.dot(context, token, arguments[0], arguments[1])
+    if name == "saturate":
+        scalar = function.result.element
+        bounds = [implicit(context, number_literal(token, scalar, bound), function.result) for bound in (0, 1)]
+        return linear.apply(context, token, "NClamp", function.result, [arguments[0], *bounds])
+    if name in ("mul", "transpose", "determinant", "reduce", "clip", "input"):
+        for argument in arguments:
+            if argument.type.kind > MATRIX:
+                return context.wrong(argument.token, f"'{token.text}' needs numbers, not {spell(argument.type)}")
+        return _on_numbers(context, call, words)
+    if name == "select":
+        return context.expand(token, "c ? a : b", {"c": arguments[0], "a": arguments[1], "b": arguments[2]})
+    if name == "printf":
+        return _printf(context, call)
+    if name == "barrier":
+        return _barrier(call)
+    if name == "dispatch":
+        return _dispatch_mesh(context, call)
+    if name == "stream":
+        return _stream(context, call)
+    if name in ("raw", "repoint", "get"):
+        from shadewright.front.hlsl.pointers import pointer_call
+
+        return pointer_call(context, call, name, given)
+    from shadewright.front.hlsl.buffers import buffer_call
+
+    return buffer_call(context, call, function, words, given)
+
+
+def _on_numbers(context: Context, call: Call, words: list[str]) -> Expr:
+    name, token, first = words[0], call.token, call.arguments[0]
+    if name == "mul":
+        return linear.multiply(context, token, first, call.arguments[1])
+    if name == "transpose":
+        return linear.transpose(context, token, first)
+    if name == "determinant":
+        return linear.determinant(context, token, first)
+    if name == "reduce":
+        return linear.reduce(context, token, words[1], first)
+    if name == "clip":
+        operands = {"dropped": context.expand(token, "any(x < 0)", {"x": first})}
+        return instruction(token, VOID, f"@discard(dropped, #{context.discard_op})", operands)
+    result = Compound(EMPTY, first)
+    result.traits = RUNTIME
+    context.routine.input_reads = [*context.routine.input_reads, InputRead(words[1], call.arguments, result)]
+    return result
+
+
+def _printf(context: Context, call: Call) -> Expr:
+    if not isinstance(call.arguments[0], Text):
+        return context.wrong(call.token, "'printf' needs a string as its first argument")
+    operands: dict[str, Expr] = {"format": call.arguments[0]}
+    for index, value in enumerate(call.arguments[1:]):
+        if value.type.kind >= MATRIX:
+            return context.wrong(value.token, f"'printf' cannot print {spell(value.type)}")
+        operands[f"value{index}"] = implicit(context, value, settled_type(value.type))
+    return instruction(call.token, VOID, "@printf", operands)
+
+
+def _barrier(call: Call) -> Expr:
+    memory, flags = [integer_value(argument) or 0 for argument in call.arguments]
+    semantics = MemorySemantics.UniformMemory | MemorySemantics.ImageMemory if memory & CONSTANTS["UAV_MEMORY"] else 0
+    semantics |= MemorySemantics.WorkgroupMemory if memory & CONSTANTS["GROUP_SHARED_MEMORY"] else 0
+    semantics |= MemorySemantics.AcquireRelease if semantics else 0
+    scope = "@scope" if flags & CONSTANTS["DEVICE_SCOPE"] else f"{Scope.Workgroup}u"
+    if flags & CONSTANTS["GROUP_SYNC"]:
+        return instruction(call.token, VOID, f"ControlBarrier({Scope.Workgroup}u, {scope}, {semantics}u)", {})
+    return (
+        instruction(call.token, VOID, f"MemoryBarrier({scope}, {semantics}u)", {})
+        if semantics
+        else Steps().done(call.token)
+    )
+
+
+def _dispatch_mesh(context: Context, call: Call) -> Expr:
+    token, payload = call.token, call.arguments[3]
+    steps = Steps()
+    operands = {name: steps.hold(call.arguments[index]) for index, name in enumerate("xyz")}
+    variable = root_variable(payload) if isinstance(payload, Name) else None
+    if variable is not None and variable.storage in (StorageClass.Workgroup, StorageClass.TaskPayloadWorkgroupEXT):
+        variable.storage = StorageClass.TaskPayloadWorkgroupEXT
+    else:
+        variable = ray_slot(context, token, "TaskPayloadWorkgroupEXT", payload.type)
+        steps.add(assignment(name_of(token, variable), payload))
+    barrier = MemorySemantics.AcquireRelease | MemorySemantics.WorkgroupMemory
+    steps.add(instruction(token, VOID, f"ControlBarrier({Scope.Workgroup}u, {Scope.Workgroup}u, {barrier}u)", {}))
+    operands["&payload"] = name_of(token, variable)
+    return steps.then(instruction(token, VOID, "EmitMeshTasksEXT(x, y, z, &payload)", operands))
+
+
+def _stream(context: Context, call: Call) -> Expr:
+    stream, *vertex = call.arguments
+    made = context.objects[stream.type]
+    if not made.emitters:
+        made.emitters = [
+            Function("RestartStrip", None, VOID, [parameter("stream", stream.type)]),
+            Function("Append", None, VOID, [parameter("stream", stream.type), parameter("vertex", made.content)]),
+        ]
+    arguments = [stream, *[coerce(context, each, made.content, "to append it") for each in vertex]]
+    return arguments[-1] if arguments[-1].type is ERROR else call_of(call.token, made.emitters[len(vertex)], arguments)

@@ -1,0 +1,77 @@
+"""GetAttributeAtVertex and the EvaluateAttribute functions work on an input variable, not on a value. This finds the
+input that their argument was copied from, through members and through the parameters of other functions."""
+
+from __future__ import annotations
+
+from shadewright._shim import EMPTY
+from shadewright.front.hlsl.context import Context, InputRead, Routine
+from shadewright.front.hlsl.modes import reached_from
+from shadewright.front.hlsl.nodes import element_of, instruction, name_of, swizzle_of
+from shadewright.front.hlsl.ports import Port
+from shadewright.front.symbols import Variable
+from shadewright.front.syntax import Expr, Field, Index, Name
+from shadewright.front.types import array_of, is_float
+from shadewright.spirv.spec import Decoration
+
+
+def _source(context: Context, expr: Expr, inputs: dict[Variable, Port]) -> tuple[Port | None, list[Expr]]:
+    """The input, and the swizzles and subscripts that lead from it to the expression."""
+    path: list[Expr] = []
+    seen: set[Variable] = set()
+    while True:
+        while isinstance(expr, (Field, Index)):
+            path.append(expr)
+            expr = expr.operand
+        variable = expr.variable if isinstance(expr, Name) else None
+        if variable is None or variable in seen or variable.written:
+            return None, EMPTY
+        seen.add(variable)
+        if variable in inputs:
+            break
+        sources = [variable.initializer] if variable.initializer is not None else []
+        for call in context.user_calls:
+            if call.function is not None and variable in call.function.parameters:
+                sources.append(call.arguments[call.function.parameters.index(variable)])
+        if len(sources) != 1:
+            return None, EMPTY
+        expr = sources[0]
+    port = inputs[variable]
+    while port.children and path and isinstance(step := path.pop(), Field):
+        port = port.children[step.member]
+    return port, path[::-1]
+
+
+def _resolve(context: Context, read: InputRead, inputs: dict[Variable, Port]) -> None:
+    argument, token = read.arguments[0], read.arguments[0].token
+    port, path = _source(context, argument, inputs)
+    variable = port.variable if port is not None else None
+    if port is None or variable is None or variable.name.startswith("gl_"):
+        context.error(token, "this must be one of the pixel shader's own inputs, unchanged, and always the same one")
+        return
+    if read.how == "Vertex":
+        if not port.is_per_vertex:
+            port.is_per_vertex, variable.type = True, array_of(variable.type, 3)
+            variable.decorations = [decor for decor in variable.decorations if decor.kind != Decoration.Flat]
+            variable.decorate(Decoration.PerVertexKHR, EMPTY)
+        value = element_of(name_of(token, variable), read.arguments[1])
+    elif is_float(variable.type.base) and variable.type.columns == 1:
+        operands = {"&input": name_of(token, variable)}
+        if read.how != "Centroid":
+            text = "(float2)(at << 28 >> 28) / 16" if read.how == "Offset" else "at"
+            operands["at"] = context.expand(token, text, {"at": read.arguments[1]})
+        value = instruction(
+            token, variable.type, f"InterpolateAt{read.how}(&input{', at' * (len(operands) - 1)})", operands
+        )
+    else:
+        context.error(token, "only inputs that are scalars or vectors of floats can be evaluated elsewhere")
+        return
+    for step in path:
+        if isinstance(step, (Field, Index)):
+            value = swizzle_of(value, step.swizzle) if isinstance(step, Field) else element_of(value, step.index)
+    read.result.result = context.cast(value, argument.type)
+
+
+def resolve_input_reads(context: Context, entry: Routine, inputs: dict[Variable, Port]) -> None:
+    for routine in reached_from(context, entry.function):
+        for read in routine.input_reads:
+            _resolve(context, read, inputs)

@@ -1,0 +1,153 @@
+"""What an entry point's attributes, and the things that it uses, mean for its stage."""
+
+from __future__ import annotations
+
+from shadewright._shim import EMPTY, Final
+from shadewright.front.hlsl.context import Attribute, Context, Parameter, Routine
+from shadewright.front.hlsl.tables.attributes import ATTRIBUTES, CHOICES, MESH_TOPOLOGIES, SHADER_STAGES
+from shadewright.front.symbols import Decor, Function, Program
+from shadewright.source.token import Token
+from shadewright.spirv.spec import ExecutionMode
+
+_STAGE_NAMES: Final = {stage: name for name, stage in SHADER_STAGES.items()}
+_REQUIRED: Final = {
+    "comp": ["numthreads"],
+    "task": ["numthreads"],
+    "mesh": ["numthreads", "outputtopology"],
+    "geom": ["maxvertexcount"],
+    "tesc": ["patchconstantfunc", "outputcontrolpoints"],
+    "tese": ["domain"],
+}
+# Keyword: (mode, vertices)
+_PRIMITIVES: Final = {
+    "point": (ExecutionMode.InputPoints, 1),
+    "line": (ExecutionMode.InputLines, 2),
+    "triangle": (ExecutionMode.Triangles, 3),
+    "lineadj": (ExecutionMode.InputLinesAdjacency, 4),
+    "triangleadj": (ExecutionMode.InputTrianglesAdjacency, 6),
+}
+_MOST_THREADS: Final = {"comp": 1024, "task": 128, "mesh": 128}
+
+
+def shape_of_geometry(parameter: Parameter) -> str:
+    return ([word for word in parameter.qualified.words if word in _PRIMITIVES] + [""])[0]
+
+
+def reached_from(context: Context, function: Function) -> list[Routine]:
+    found = [function]
+    seen = {function}
+    for caller in found:
+        for callee, _ in caller.calls:
+            if callee not in seen:
+                seen.add(callee)
+                found.append(callee)
+    return [context.routines[each] for each in found if each in context.routines]
+
+
+def set_modes(context: Context, routine: Routine, program: Program) -> None:
+    stage, attributes, token = routine.stage, routine.qualified.attributes, routine.declaration.token
+    written = [qualifier.token.text.lower() for qualifier in routine.declaration.qualifiers]
+    for name in _REQUIRED.get(stage, EMPTY):
+        if name not in attributes and name not in written:
+            context.error(token, f"a {_STAGE_NAMES[stage]} shader needs the attribute '{name}'")
+    for name, attribute in attributes.items():
+        row = ATTRIBUTES[name]
+        if row.stages and stage not in row.stages:
+            context.warn(attribute.token, f"'{name}' means nothing to a {_STAGE_NAMES[stage]} shader")
+        elif row.effect == ["choice"]:
+            _choose(context, stage, name, attribute, program)
+        elif row.effect[:1] == ["mode"]:
+            for mode in row.effect[1:]:
+                program.set_mode(getattr(ExecutionMode, mode), attribute.numbers)
+    for name, attribute in routine.qualified.repeated:
+        if name == "vk::spvexecutionmode":
+            program.set_mode(attribute.numbers[0], EMPTY)
+    if stage in _MOST_THREADS and "numthreads" in attributes:
+        _check_group(context, stage, attributes, program)
+    if stage == "frag":
+        program.set_mode(ExecutionMode.OriginUpperLeft, EMPTY)
+    elif stage == "geom":
+        _set_primitive(context, routine, program)
+    elif stage == "mesh":
+        program.set_mode(ExecutionMode.OutputVertices, [1])
+        program.set_mode(ExecutionMode.OutputPrimitivesEXT, [1])
+    elif stage == "tesc" and "domain" in attributes and "outputtopology" in attributes:
+        domain, topology = attributes["domain"].texts[0], attributes["outputtopology"]
+        if topology.texts[0] != "point" and (domain == "isoline") != (topology.texts[0] == "line"):
+            context.error(topology.token, f'the domain "{domain}" cannot make the topology "{topology.texts[0]}"')
+    if context.settings.maximal_reconvergence:
+        program.set_mode(ExecutionMode.MaximallyReconvergesKHR, EMPTY)
+
+
+def _choose(context: Context, stage: str, name: str, attribute: Attribute, program: Program) -> None:
+    choice = attribute.texts[0]
+    if choice not in MESH_TOPOLOGIES if stage == "mesh" else choice == "triangle":
+        allowed = ", ".join(MESH_TOPOLOGIES) if stage == "mesh" else "point, line, triangle_cw, triangle_ccw"
+        context.error(attribute.arguments[0].token, f"a {_STAGE_NAMES[stage]} shader's '{name}' is one of {allowed}")
+    elif stage == "mesh" or choice in CHOICES:
+        program.set_mode(
+            getattr(ExecutionMode, MESH_TOPOLOGIES[choice][0] if stage == "mesh" else CHOICES[choice]), EMPTY
+        )
+
+
+def _check_group(context: Context, stage: str, attributes: dict[str, Attribute], program: Program) -> None:
+    size = attributes["numthreads"]
+    threads = size.numbers[0] * size.numbers[1] * size.numbers[2]
+    if threads > _MOST_THREADS[stage]:
+        context.error(
+            size.token,
+            f"a {_STAGE_NAMES[stage]} shader's group has at most {_MOST_THREADS[stage]} threads, not {threads}",
+        )
+    if any([argument.value is None for argument in size.arguments]):
+        mode = Decor(ExecutionMode.LocalSizeId, [])
+        mode.constants = size.arguments
+        program.modes = [mode if other.kind == ExecutionMode.LocalSize else other for other in program.modes]
+    wave = attributes.get("WaveSize")
+    if wave is not None and wave.numbers[1:]:
+        least, most, best = wave.numbers[0], wave.numbers[1], wave.numbers[-1]
+        if not least <= best <= most:
+            context.error(wave.token, "'WaveSize' takes the least size, the largest, and then one between them")
+
+
+def _set_primitive(context: Context, routine: Routine, program: Program) -> None:
+    program.set_mode(ExecutionMode.Invocations, [1])
+    shaped = [parameter for parameter in routine.parameters if shape_of_geometry(parameter)]
+    if not shaped:
+        context.error(routine.declaration.token, "a geometry shader needs an input marked point, line or triangle")
+    for parameter in shaped:
+        shape = shape_of_geometry(parameter)
+        mode, count = _PRIMITIVES[shape]
+        if parameter.variable.type.length != count or shape != shape_of_geometry(shaped[0]):
+            context.error(
+                parameter.variable.token, f"a '{shape}' input is an array of {count}, and all inputs must agree"
+            )
+        program.set_mode(mode, EMPTY)
+    if not any([parameter.variable.type.name.partition("<")[0].endswith("Stream") for parameter in routine.parameters]):
+        program.set_mode(ExecutionMode.OutputPoints, EMPTY)
+
+
+def check_needs(context: Context, routine: Routine, program: Program) -> None:
+    """Of all that the entry point reaches."""
+    assert program.entry is not None
+    stage = routine.stage
+    for reached in [context.startup, *reached_from(context, program.entry)]:
+        for need, token in reached.needs:
+            if need == "wave":
+                context.error(token, f"'{token.text}' needs Vulkan 1.1 or later; set the target environment")
+            elif need[0] == "@":
+                if stage not in need[1:].split(","):
+                    context.error(token, f"'{token.text}' cannot be used in a {_STAGE_NAMES[stage]} shader")
+            elif stage in _MOST_THREADS and (need == "derivatives" or not 0 < context.shader_model < 606):
+                _group_derivatives(context, routine, program, token)
+
+
+def _group_derivatives(context: Context, routine: Routine, program: Program, token: Token) -> None:
+    x, y, z = routine.qualified.attributes["numthreads"].numbers
+    is_linear = x % 4 == 0 and y == 1 and z == 1
+    if not is_linear and (x % 2 or y % 2):
+        context.error(token, f"'{token.text}' needs derivatives: a group of 4n by 1 threads, or of 2n by 2m")
+    program.set_mode(
+        ExecutionMode.DerivativeGroupLinearKHR if is_linear else ExecutionMode.DerivativeGroupQuadsKHR, EMPTY
+    )
+    if "SPV_NV_compute_shader_derivatives" in context.settings.extensions:
+        context.program.extensions.append("SPV_NV_compute_shader_derivatives")

@@ -1,0 +1,226 @@
+"""`register(...)` and `packoffset(...)`, and the bindings and offsets that follow from them, by DXC's rules."""
+
+from __future__ import annotations
+
+from shadewright._shim import Final
+from shadewright.front.check.expressions import constant_integer
+from shadewright.front.hlsl.context import Context, Resource
+from shadewright.front.hlsl.objects import counter_block
+from shadewright.front.hlsl.options import ALL_SPACES
+from shadewright.front.packing import scalar_size
+from shadewright.front.symbols import Decor, Variable
+from shadewright.front.syntax import Expr, Field, Index, Name, Qualifier
+from shadewright.front.types import ARRAY, STRUCT, VECTOR, Type, innermost, with_innermost
+from shadewright.spirv.spec import Decoration, StorageClass
+
+_REGISTER_BYTES: Final = 16
+_HEAPS: Final = ("resource", "sampler", "counter")
+_MOST_BINDINGS: Final = 1 << 20  # that one variable is counted as taking
+_KINDS: Final = {"b": "a constant buffer", "t": "a read-only resource", "s": "a sampler", "u": "a writable resource"}
+
+
+def _numbered(text: str, prefix_length: int) -> int:
+    digits = text[prefix_length:]
+    return int(digits) if digits.isdigit() and len(digits) < 11 and int(digits) >> 32 == 0 else -1
+
+
+def _registers(context: Context, annotations: list[Qualifier]) -> list[Expr]:
+    """The arguments of the `register` that applies to this profile."""
+    chosen: list[Expr] = []
+    profile = context.options.hlsl_profile
+    for annotation in annotations:
+        arguments = annotation.arguments
+        if annotation.token.text.lower() == "register" and arguments:
+            first = arguments[0].token.text
+            if first[1:2] != "s" or not first.replace("_", "").isalnum() or first.startswith("space"):
+                chosen = chosen or arguments
+            elif profile.startswith(first):
+                return arguments[1:]
+    return chosen
+
+
+def read_register(context: Context, resource: Resource, annotations: list[Qualifier]) -> None:
+    for argument in _registers(context, annotations):
+        extra = 0
+        if isinstance(argument, Index):
+            extra = constant_integer(context, argument.index, "a register's index") or 0
+            argument = argument.operand
+        text = argument.token.text.lower() if isinstance(argument, Name) else ""
+        if text.startswith("space") and _numbered(text, 5) >= 0:
+            resource.space = _numbered(text, 5)
+        elif _numbered(text, 1) < 0 or text[0] not in "btsuc" or extra < 0:
+            context.error(argument.token, "expected a register such as t0, or a space such as space1")
+        else:
+            if resource.letter and text[0] != resource.letter and text[0] != "c":
+                # DXC refuses only some of these.
+                context.warn(argument.token, f"{_KINDS[resource.letter]} belongs in a '{resource.letter}' register")
+            resource.letter, resource.register = text[0], _numbered(text, 1) + extra
+
+
+def packed_offset(context: Context, annotations: list[Qualifier], type: Type, word: str) -> int:
+    """In bytes, from `packoffset(c1.y)` or `register(c1)`; or -1."""
+    found = [each.arguments for each in annotations if each.token.text == word]
+    arguments = _registers(context, annotations) if word == "register" else found[0] if found else []
+    if not arguments:
+        return -1
+    place = arguments[0]
+    letter = place.token.text if isinstance(place, Field) else "x"
+    component = max("xyzw".find(letter), "rgba".find(letter)) if len(letter) == 1 else -1
+    register = (place.operand if isinstance(place, Field) else place).token.text.lower()
+    if word == "register" and register[0] != "c":
+        return -1  # Direct3D 9 had registers for bools and integers too
+    if register[0] != "c" or not 0 <= _numbered(register, 1) < 1 << 27 or component < 0:
+        context.error(place.token, "expected an offset such as c2 or c2.y")
+        return -1
+    if component and (type.kind > VECTOR or component * 4 + scalar_size(type) * type.rows > _REGISTER_BYTES):
+        context.error(place.token, f"{context.spell(type)} does not fit in the rest of this register")
+    return _numbered(register, 1) * _REGISTER_BYTES + component * 4
+
+
+def add_resource(context: Context, resource: Resource) -> None:
+    context.resources.append(resource)
+    made = context.objects.get(innermost(resource.variable.type))
+    if made is not None and (
+        made.family in ("append", "consume") or "vk::counter_binding" in resource.qualified.attributes
+    ):
+        add_counter(context, resource)
+
+
+def add_counter(context: Context, owner: Resource) -> None:
+    buffer = owner.variable
+    if buffer.counter is None:
+        type = with_innermost(buffer.type, counter_block(context))
+        type.runtime_sized = buffer.type.runtime_sized
+        buffer.counter = Variable(f"counter.var.{buffer.name}", buffer.token, type, StorageClass.StorageBuffer)
+        counter = Resource(buffer.counter, owner.qualified, "u")
+        counter.owner, counter.role = owner, "counter" if owner.role else ""
+        context.resources.append(counter)
+
+
+def settle_offsets(context: Context) -> None:
+    """In $Globals, the members that have no register follow all that have one. No two members may overlap."""
+    for resource in context.resources:
+        block = resource.variable.type
+        packing = block.packing
+        if packing is None or not any([member.offset >= 0 for member in block.members]):
+            continue
+        if resource.role == "globals":
+            placed = [member for member in block.members if member.offset >= 0]
+            end = max([member.offset + packing.oriented(member.row_major).size(member.type) for member in placed])
+            for member in block.members:
+                if member.offset < 0:
+                    rules = packing.oriented(member.row_major)
+                    member.offset = rules.place(member, end)
+                    end = member.offset + rules.size(member.type)
+        offsets = packing.layout(block).offsets
+        end = 0
+        for index in sorted(range(len(offsets)), key=lambda at: offsets[at]):
+            member = block.members[index]
+            if offsets[index] < end:
+                context.error(member.token, f"'{member.name}' at byte {offsets[index]} overlaps another member")
+            end = offsets[index] + packing.oriented(member.row_major).size(member.type)
+
+
+def descriptor_count(context: Context, type: Type) -> int:
+    if type.kind == ARRAY:
+        return min(max(type.length, 1) * descriptor_count(context, type.element), _MOST_BINDINGS)
+    if type.kind == STRUCT and not type.is_block:
+        return min(sum([descriptor_count(context, member.type) for member in type.members]), _MOST_BINDINGS)
+    return 1
+
+
+class _Binder:
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.settings = context.settings
+        self.taken: set[tuple[int, int]] = set(self.settings.places.get(heap, (-1, -1)) for heap in _HEAPS)
+        self.lowest_free: dict[tuple[int, int], int] = {}  # by set and first binding
+
+    def count(self, resource: Resource) -> int:
+        spreads = self.settings.flattens_arrays or self.context.has_resource_structs
+        return descriptor_count(self.context, resource.variable.type) if spreads else 1
+
+    def set_of(self, resource: Resource) -> int:
+        resource = resource.owner or resource
+        explicit = resource.qualified.attributes.get("vk::binding")
+        space = resource.space if explicit is None else explicit.numbers[1] if explicit.numbers[1:] else -1
+        return space if space >= 0 else self.settings.default_space
+
+    def shift(self, resource: Resource, space: int) -> int:
+        is_combined = "vk::combinedImageSampler" in resource.qualified.attributes
+        letter = "t" if is_combined else resource.letter
+        shifts = self.settings.shifts
+        return shifts.get((letter, space), shifts.get((letter, ALL_SPACES), 0))
+
+    def bind(self, resource: Resource, binding: int, space: int) -> None:
+        self.taken.update([(binding + step, space) for step in range(self.count(resource))])
+        variable = resource.variable
+        if not 0 <= binding <= 0xFFFFFFFF:
+            self.context.error(variable.token, f"the binding of '{variable.name}' would be {binding}")
+        variable.decorate(Decoration.DescriptorSet, [space])
+        variable.decorate(Decoration.Binding, [binding])
+
+    def free(self, space: int, first: int, count: int) -> int:
+        binding = self.lowest_free.get((space, first), first)
+        while (binding, space) in self.taken:
+            binding += 1
+        self.lowest_free[space, first] = end = binding
+        while end < binding + count:
+            end += 1
+            if (end - 1, space) in self.taken:
+                binding = end
+        return binding
+
+    def bind_stated(self, resource: Resource) -> bool:
+        space = self.set_of(resource)
+        explicit = resource.qualified.attributes.get("vk::counter_binding" if resource.owner else "vk::binding")
+        if explicit is not None:
+            self.bind(resource, explicit.numbers[0], space)
+        elif resource.register >= 0:
+            self.bind(resource, resource.register + self.shift(resource, space), space)
+        return explicit is not None or resource.register >= 0
+
+    def bind_rest(self, resources: list[Resource]) -> None:
+        places = self.settings.places.copy()
+        for resource in sorted(resources, key=lambda each: _HEAPS.index(each.role) if each.role in _HEAPS else -1):
+            space = places[resource.role][1] if resource.role in places else self.set_of(resource)
+            first = self.shift(resource, space) if self.settings.shifts_unregistered else 0
+            if resource.role in _HEAPS:
+                if resource.role not in places:
+                    places[resource.role] = (self.free(0, 0, 1), 0)
+                self.bind(resource, *places[resource.role])
+            elif resource.role in places:
+                self.bind(resource, places[resource.role][0] + first, space)
+            else:
+                self.bind(resource, self.free(space, first, self.count(resource)), space)
+
+    def bind_mapped(self, resource: Resource) -> None:
+        """With -fvk-bind-register, every resource must be listed."""
+        variable, space = resource.variable, self.set_of(resource)
+        register = f"{resource.letter}{resource.register}"
+        place = self.settings.places.get(resource.role) or self.settings.registers.get((register, space))
+        if place is not None:
+            self.bind(resource, *place)
+        elif resource.role in _HEAPS:
+            self.bind_rest([resource])
+        elif resource.register < 0:
+            self.context.error(variable.token, f"with -fvk-bind-register, '{variable.name}' needs a register")
+        else:
+            self.context.error(variable.token, f"no -fvk-bind-register is given for {register} in space {space}")
+
+
+def assign_bindings(context: Context) -> None:
+    """Unused resources take their turn too, so that every entry point of a file gets the same numbers."""
+    binder = _Binder(context)
+    if context.settings.registers:
+        for resource in context.resources:
+            binder.bind_mapped(resource)
+    else:
+        binder.bind_rest([resource for resource in context.resources if not binder.bind_stated(resource)])
+    for resource in context.resources if context.settings.reflects else []:
+        if resource.owner is not None:
+            from shadewright.front.hlsl.nodes import name_of
+
+            decor = Decor(Decoration.CounterBuffer, [])
+            decor.constants = [name_of(context.source.tokens[0], resource.variable)]
+            resource.owner.variable.decorations = [*resource.owner.variable.decorations, decor]

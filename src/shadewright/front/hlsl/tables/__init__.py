@@ -1,0 +1,1 @@
+"""HLSL's words, intrinsics, methods, semantics and attributes, as data. These modules stay uncompiled."""

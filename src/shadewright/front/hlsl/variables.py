@@ -1,0 +1,365 @@
+"""Variables: locals, statics, shared memory, resources, and the members of cbuffers and of $Globals."""
+
+from __future__ import annotations
+
+from shadewright._shim import EMPTY, Final
+from shadewright.front import tokens as T
+from shadewright.front.check.checker import GLOBAL_LEVEL
+from shadewright.front.check.conversions import coerce
+from shadewright.front.check.expressions import check, check_initializer, with_dimensions
+from shadewright.front.hlsl.attributes import inline_decorations, number_of, read_qualifiers
+from shadewright.front.hlsl.context import Context, Qualified, Resource
+from shadewright.front.hlsl.nodes import Steps, assignment, name_of, zero_of
+from shadewright.front.hlsl.numerics import precision_of, settled_type, spell
+from shadewright.front.hlsl.objects import block_of, constant_buffer, image_like, make_read_only, new_member
+from shadewright.front.hlsl.packing import CONSTANTS, STORAGE, TEXTURE_CONSTANTS
+from shadewright.front.hlsl.registers import add_resource, packed_offset, read_register
+from shadewright.front.hlsl.specs import orientation_of, require_complete, resolve_type, scope_of
+from shadewright.front.hlsl.syntax import Group
+from shadewright.front.hlsl.tables import words
+from shadewright.front.hlsl.tables.attributes import IMAGE_FORMATS
+from shadewright.front.symbols import Variable
+from shadewright.front.syntax import (
+    DIVERGENT,
+    RUNTIME,
+    SPECIALIZED,
+    Braces,
+    Conditional,
+    Declaration,
+    Declarator,
+    Expr,
+    Literal,
+    Qualifier,
+    TypeSpec,
+)
+from shadewright.front.types import (
+    ARRAY,
+    BOOL,
+    ERROR,
+    IMAGE,
+    MATRIX,
+    NON_UNIFORM,
+    PRECISE,
+    READ_ONLY,
+    SCALAR,
+    STRUCT,
+    TEXT,
+    Type,
+    image_of,
+    innermost,
+)
+from shadewright.source.token import Token
+from shadewright.spirv.spec import Decoration, Dim, Op, StorageClass
+
+_RESERVED: Final[set[str]] = words.RESERVED
+_RECORD_ATTRIBUTES: Final = ("vk::shader_record_ext", "vk::shader_record_nv")
+_RESOURCE_ATTRIBUTES: Final = ("vk::binding", "vk::counter_binding", "vk::input_attachment_index", "vk::push_constant")
+
+
+def check_new_name(context: Context, token: Token) -> None:
+    if token.text in _RESERVED:
+        context.error(token, f"'{token.text}' is a keyword, so it cannot be a name")
+
+
+def holds_resources(type: Type) -> bool:
+    """In a way that SPIR-V allows only for globals."""
+    return type.has_handle and type.op != Op.TypeRayQueryKHR
+
+
+def formatted(context: Context, token: Token, type: Type, qualified: Qualified) -> Type:
+    attribute = qualified.attributes.get("vk::image_format")
+    if attribute is None or type is ERROR:
+        return type
+    if innermost(type).kind != IMAGE:
+        return context.wrong(token, f"'vk::image_format' is for textures and texel buffers, not {spell(type)}").type
+    return image_like(context, type, image_of(innermost(type)).role, IMAGE_FORMATS[attribute.texts[0]])
+
+
+def declare_variables(
+    context: Context, declaration: Declaration, spec: TypeSpec, block: Variable | None = None
+) -> None:
+    """`block` is the cbuffer that holds them."""
+    is_local = context.level > GLOBAL_LEVEL
+    qualified = read_qualifiers(context, declaration.qualifiers, "local" if is_local else "global")
+    is_auto = spec.token.text == "auto" and "auto" not in context.vocabulary.types
+    written = ERROR if is_auto else resolve_type(context, spec)
+    for declarator in declaration.declarators:
+        token = declarator.token
+        if token.kind != T.NAME:
+            continue
+        check_new_name(context, token)
+        type = written if written.kind <= MATRIX else require_complete(context, token, written)
+        if declarator.dimensions:
+            type = with_dimensions(context, type, declarator.dimensions)
+        if qualified.attributes:
+            type = formatted(context, token, type, qualified)
+        variable = declarator.variable = Variable(token.text, token, type, StorageClass.Function)
+        if declarator.path is not None and declarator.path.scope is not None:
+            _define_member(context, declarator, declarator.path.scope, type)
+            continue
+        if qualified.words or qualified.attributes:
+            variable.is_const = "const" in qualified.words
+            variable.access = PRECISE if "precise" in qualified.words else 0
+            variable.decorations = inline_decorations(qualified)
+        if is_auto:
+            _deduce(context, variable, declarator.initializer)
+        context.introduce(variable)
+        if innermost(type) is TEXT:
+            continue
+        if is_local or "static" in qualified.words:
+            if not is_auto:
+                _initialize(context, variable, declarator.initializer)
+            _declare_own(context, declaration, variable, qualified)
+        else:
+            _declare_external(context, variable, qualified, declarator, spec, block)
+        variable.precision = precision_of(variable.type) if variable.type.variant else 0
+
+
+def _deduce(context: Context, variable: Variable, initializer: Expr | None) -> None:
+    if initializer is None or isinstance(initializer, Braces):
+        context.error(variable.token, "'auto' needs an initializer that has a type")
+        return
+    value = check(context, initializer)
+    variable.type = settled_type(value.type)
+    variable.initializer = coerce(context, value, variable.type, "to initialize it")
+
+
+def _initialize(context: Context, variable: Variable, initializer: Expr | None) -> None:
+    type = variable.type
+    if initializer is not None:
+        variable.used = False
+        value = variable.initializer = check_initializer(context, initializer, type)
+        variable.written = variable.used  # it reads itself, so it needs memory
+        if type.kind > MATRIX and value.type is not ERROR and (type.kind == IMAGE or not type.length):
+            variable.type = value.type  # with its length or format
+    elif type.kind == ARRAY and not type.length:
+        variable.type = context.wrong(variable.token or context.source.tokens[0], "this array needs a size").type
+
+
+def _declare_own(context: Context, declaration: Declaration, variable: Variable, qualified: Qualified) -> None:
+    """A variable that the host does not see."""
+    value, type, token = variable.initializer, variable.type, declaration.token
+    if value is not None and value.traits & DIVERGENT and type.kind <= MATRIX:
+        variable.access |= NON_UNIFORM
+    if type.has_handle:
+        context.program.needs_legalizing |= holds_resources(type)
+    if variable.is_const and value is not None:
+        variable.value = value.value
+        variable.specialized = value.traits == SPECIALIZED and type.kind < MATRIX
+    if "static" not in qualified.words:
+        if variable.written and value is not None and not variable.specialized:
+            variable.initializer = None
+            declaration.effects = [*declaration.effects, assignment(name_of(token, variable), value)]
+        return
+    variable.storage = StorageClass.Private
+    if _has_inline_storage(context, variable, qualified) or _is_shared(context, variable, qualified):
+        return
+    for name in (*_RESOURCE_ATTRIBUTES, "vk::constant_id"):
+        if name in qualified.attributes:
+            context.error(qualified.attributes[name].token, f"'{name}' cannot stand on a static variable")
+    if value is None:
+        variable.initializer = None if type.has_handle or type is ERROR else zero_of(token, type)
+    elif value.traits & RUNTIME and context.level == GLOBAL_LEVEL:
+        context.program.initialized.append(variable)
+    elif value.traits & RUNTIME:
+        variable.initializer = None
+        if type.has_handle:  # a flag would hide which resource it is
+            declaration.effects = [*declaration.effects, assignment(name_of(token, variable), value)]
+        else:
+            declaration.effects = [*declaration.effects, _once(token, variable, value)]
+
+
+def _once(token: Token, variable: Variable, value: Expr) -> Expr:
+    """Initializes a static local the first time that its declaration runs."""
+    done = Variable(f"init.done.{variable.name}", token, BOOL, StorageClass.Private)
+    done.initializer = Literal(token, BOOL, [0])
+    steps = Steps()
+    steps.add(assignment(name_of(token, variable), value))
+    first = steps.then(assignment(name_of(token, done), Literal(token, BOOL, [1])))
+    choice = Conditional(token, name_of(token, done), Literal(token, BOOL, [1]), first)
+    choice.type, choice.traits = BOOL, first.traits
+    return choice
+
+
+def _define_member(context: Context, declarator: Declarator, owner: TypeSpec, type: Type) -> None:
+    """`const int S::x = 1;`"""
+    scope = scope_of(context, owner)
+    variable = scope.symbols.get(declarator.token.text) if scope is not None else None
+    if scope is not None and not isinstance(variable, Variable):
+        context.error(declarator.token, f"'{scope.name}' has no static member '{declarator.token.text}'")
+    elif scope is not None and isinstance(variable, Variable) and declarator.initializer is not None:
+        frame = context.enter(scope)
+        value = variable.initializer = check_initializer(context, declarator.initializer, variable.type)
+        context.leave(frame)
+        variable.value = value.value if variable.is_const else None
+        if value.traits & RUNTIME:
+            context.program.initialized.append(variable)
+
+
+def _is_shared(context: Context, variable: Variable, qualified: Qualified) -> bool:
+    if "groupshared" not in qualified.words:
+        return False
+    variable.storage, variable.initializer, variable.value = StorageClass.Workgroup, None, None
+    if holds_resources(variable.type):
+        context.error(variable.token, "groupshared memory cannot hold resources")
+    return True
+
+
+def _has_inline_storage(context: Context, variable: Variable, qualified: Qualified) -> bool:
+    if not any([name.startswith(("vk::ext_builtin", "vk::ext_storage")) for name in qualified.attributes]):
+        return False
+    from shadewright.front.hlsl.inline_spirv import place_variable
+
+    place_variable(context, variable, qualified)
+    return True
+
+
+def _declare_external(
+    context: Context,
+    variable: Variable,
+    said: Qualified,
+    declarator: Declarator,
+    spec: TypeSpec,
+    block: Variable | None,
+) -> None:
+    token, type = declarator.token, variable.type
+    if "vk::constant_id" in said.attributes:
+        _specialize(context, variable, declarator, number_of(said, "vk::constant_id"))
+        return
+    if declarator.initializer is not None and type is not ERROR:
+        _initialize(context, variable, declarator.initializer)
+        variable.initializer, type = None, variable.type
+        context.warn(token, f"the initializer of '{token.text}' is ignored; make it static to keep the value")
+    if type is ERROR or _is_shared(context, variable, said) or _has_inline_storage(context, variable, said):
+        return
+    if "vk::push_constant" in said.attributes or any([name in said.attributes for name in _RECORD_ATTRIBUTES]):
+        _declare_unbound(context, variable, token, said)
+    elif type.has_handle:
+        declare_resource(context, variable, said, declarator.annotations)
+    else:
+        for name in _RESOURCE_ATTRIBUTES:
+            if name in said.attributes:
+                context.error(token, f"'{token.text}' is a member of a constant buffer, so it cannot have '{name}'")
+        orientation = orientation_of(context, said, spec) or spec.default_orientation
+        add_uniform(context, variable, said, declarator.annotations, orientation, block)
+
+
+def _specialize(context: Context, variable: Variable, declarator: Declarator, number: int) -> None:
+    token = declarator.token
+    _initialize(context, variable, declarator.initializer)
+    value = variable.initializer
+    if variable.type.kind != SCALAR:
+        context.error(token, f"a specialisation constant must be a scalar, not {spell(variable.type)}")
+    elif value is None or value.value is None:
+        context.error(token, f"the specialisation constant '{token.text}' needs a constant as its default")
+    elif number in context.constant_ids:
+        context.error(token, f"another specialisation constant has the id {number}")
+    else:
+        context.constant_ids.add(number)
+        variable.is_const = variable.specialized = True
+        variable.storage = StorageClass.Private
+        variable.decorate(Decoration.SpecId, [number])
+        context.program.interface.append(variable)
+
+
+def _declare_unbound(context: Context, variable: Variable, token: Token, said: Qualified) -> None:
+    """Push constants, or a shader record."""
+    made = context.objects.get(variable.type)
+    content = made.content if made is not None and made.family == "constant" else variable.type
+    is_pushed = "vk::push_constant" in said.attributes
+    if (
+        content.kind != STRUCT
+        or content.has_handle
+        or content not in context.scopes
+        or (not is_pushed and made is None)
+    ):
+        wanted = (
+            "push constants must be a struct of numbers" if is_pushed else "a shader record must be a ConstantBuffer"
+        )
+        context.error(token, f"{wanted}, not {spell(variable.type)}")
+        return
+    if is_pushed and context.has_push_constants:
+        context.error(token, "a shader can have only one block of push constants")
+    context.has_push_constants |= is_pushed
+    variable.storage = StorageClass.PushConstant if is_pushed else StorageClass.ShaderRecordBufferKHR
+    name = "ConstantBuffer" if made is not None else "PushConstant"
+    variable.type = constant_buffer(context, name, content, variable.storage, STORAGE)
+    variable.is_const = True
+
+
+def declare_resource(context: Context, variable: Variable, said: Qualified, annotations: list[Qualifier]) -> None:
+    type, token = variable.type, variable.token
+    inner = innermost(type)
+    variable.is_const = True
+    variable.storage = inner.address_space if inner.address_space >= 0 else StorageClass.UniformConstant
+    type.runtime_sized = type.kind == ARRAY and not type.length
+    if inner.op == Op.TypeRayQueryKHR:
+        context.error(token, "a RayQuery must be local or static")
+    if "globallycoherent" in said.words:
+        variable.decorate(Decoration.Coherent, EMPTY)
+    is_attachment = inner.kind == IMAGE and image_of(inner).dim == Dim.SubpassData
+    if is_attachment != ("vk::input_attachment_index" in said.attributes):
+        context.error(token, "a SubpassInput, and nothing else, must have [[vk::input_attachment_index(...)]]")
+    elif is_attachment:
+        variable.decorate(Decoration.InputAttachmentIndex, [number_of(said, "vk::input_attachment_index")])
+    if "vk::combinedImageSampler" in said.attributes and inner.kind == IMAGE:
+        variable.type = image_like(context, type, "sampler", 0)
+    made = context.objects.get(inner)
+    if made is None:
+        context.program.needs_legalizing = context.has_resource_structs = True
+    resource = Resource(variable, said, made.letter if made is not None else "")
+    read_register(context, resource, annotations)
+    add_resource(context, resource)
+
+
+def add_uniform(
+    context: Context,
+    variable: Variable,
+    said: Qualified,
+    annotations: list[Qualifier],
+    orientation: str,
+    block: Variable | None,
+) -> None:
+    """Makes it a member of a cbuffer, or of $Globals."""
+    type = variable.type
+    if type.kind == ARRAY and not type.length:
+        context.error(variable.token, f"'{variable.name}' needs a size")
+    member = new_member(context, variable.name, type, variable.token, orientation)
+    member.precision = precision_of(type)
+    member.offset = number_of(said, "vk::offset")
+    if annotations and member.offset < 0:
+        member.offset = packed_offset(context, annotations, type, "register" if block is None else "packoffset")
+    if block is None:
+        block = context.globals_block
+        if block is None:
+            block = context.globals_block = _new_block(context, "$Globals", variable.token, CONSTANTS)
+            resource = Resource(block, Qualified(), "b")
+            resource.role = "globals"
+            add_resource(context, resource)
+    variable.block, variable.member, variable.storage = block, len(block.type.members), block.storage
+    variable.access = READ_ONLY
+    block.type.members.append(make_read_only(member, block.storage))
+
+
+def _new_block(context: Context, name: str, token: Token | None, use: int) -> Variable:
+    storage = StorageClass.Uniform if use == CONSTANTS else StorageClass.StorageBuffer
+    return Variable(name, token, block_of(context, f"type.{name}", [], use), storage)
+
+
+def declare_buffer(context: Context, group: Group) -> None:
+    """A cbuffer or tbuffer. Its members are globals, and what is not data only stands inside it."""
+    said = read_qualifiers(context, group.qualifiers, "cbuffer")
+    is_record = any([name in said.attributes for name in _RECORD_ATTRIBUTES])
+    use = STORAGE if is_record else CONSTANTS if group.keyword == "cbuffer" else TEXTURE_CONSTANTS
+    block = _new_block(context, group.token.text, group.token, use)
+    if is_record:
+        block.storage = StorageClass.ShaderRecordBufferKHR
+    for statement in group.members or EMPTY:
+        if isinstance(statement, Declaration) and statement.spec is not None:
+            declare_variables(context, statement, statement.spec, block)
+        else:
+            context.check_outer(statement)
+    resource = Resource(block, said, "b" if use == CONSTANTS else "t")
+    read_register(context, resource, group.annotations)
+    if block.type.members and not is_record:
+        add_resource(context, resource)
