@@ -18,6 +18,7 @@ def prepare(
     borrowed: bool = False,
 ) -> Program:
     """Takes over the module, or if it is `borrowed` and must change, a clone. `opengl` is the target's clip space."""
+    module.settle()
     program = Program(module, entry, borrowed)
     hidden = _hides_resources(program)
     if borrowed and (hidden or flip_y or clip_space is not None):

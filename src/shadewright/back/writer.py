@@ -388,7 +388,7 @@ class Writer(Language):
         else:
             waits = value.cheap or value.uses == 1
         if expr.rank == BRACES:
-            waits = waits and (value.user == Op.Store or value.user == Op.CompositeConstruct)
+            waits = waits and value.uses == 1 and (value.user == Op.Store or value.user == Op.CompositeConstruct)
         if not waits or len(expr.text) > _MAX_TEXT or (inst.notes and self.needs_local(inst)):
             self.spill(inst)
         elif self.writes:
