@@ -15,6 +15,7 @@ from shadewright.front.glsl.tables.requirements import MESH
 from shadewright.front.lower.program import lower_program
 from shadewright.front.options import Options
 from shadewright.front.preprocessed import Directive, Preprocessed
+from shadewright.front.syntax import Stmt
 from shadewright.source.diagnostics import Diagnostics
 from shadewright.spirv.graph import Module
 
@@ -44,10 +45,14 @@ def compile_glsl(units: list[tuple[Preprocessed, Options]], diagnostics: Diagnos
     """The units are the stages of one pipeline. Returns nothing if there are errors."""
     contexts = [check_glsl(source, options, diagnostics) for source, options in units]
     if not diagnostics.errors:
-        gather_uniforms(contexts)
-        assign_bindings(contexts)
-        assign_locations(contexts)
+        link_stages(contexts)
     return [] if diagnostics.errors else [_lower(context) for context in contexts]
+
+
+def link_stages(contexts: list[Context]) -> None:
+    gather_uniforms(contexts)
+    assign_bindings(contexts)
+    assign_locations(contexts)
 
 
 def check_glsl(source: Preprocessed, options: Options, diagnostics: Diagnostics) -> Context:
@@ -55,17 +60,21 @@ def check_glsl(source: Preprocessed, options: Options, diagnostics: Diagnostics)
     checker = GlslChecker(source, options, diagnostics)
     parser = GlslParser(source.tokens, checker.features)
     directives = source.directives[::-1]
-    while True:
-        _apply_directives(checker, parser, directives, parser.position)
-        declaration = parser.external_declaration()
-        if declaration is None:
-            break
-        _apply_directives(checker, parser, directives, parser.position - 1)
+    while (declaration := next_declaration(checker, parser, directives)) is not None:
         if not parser.has_failed:  # what a broken declaration meant is unknown, so later errors might be false
             checker.check_declaration(declaration)
     if not parser.has_failed:
-        _finish(checker)
+        finish_checking(checker)
     return checker
+
+
+def next_declaration(context: Context, parser: GlslParser, directives: list[Directive]) -> Stmt | None:
+    """`directives` holds those not yet applied, last first."""
+    _apply_directives(context, parser, directives, parser.position)
+    declaration = parser.external_declaration()
+    if declaration is not None:
+        _apply_directives(context, parser, directives, parser.position - 1)
+    return declaration
 
 
 def _apply_directives(context: Context, parser: GlslParser, directives: list[Directive], position: int) -> None:
@@ -81,7 +90,7 @@ def _apply_directives(context: Context, parser: GlslParser, directives: list[Dir
         context.program.has_storage_buffer_class |= words in ("use_storage_buffer", "use_variable_pointers")
 
 
-def _finish(context: Context) -> None:
+def finish_checking(context: Context) -> None:
     program, features = context.program, context.features
     end = context.source.tokens[-1]
     start = context.source.version_token or context.source.tokens[0]

@@ -171,11 +171,9 @@ class _Signatures:
         if not self.has_levels and ("Lod" in words or "Clamp" in words):
             return
         count = max(self.layered, 2) + 1 if image.shadow else self.layered
-        if count == 5 and "Grad" in words:
-            return
         # Shadow lookups with four coordinates or more had no room for a level at first.
         late = "EXT_texture_shadow_lod"
-        also = late if image.shadow and count >= 4 and "Lod" in words else ""
+        also = late if image.shadow and (count >= 4 and "Lod" in words or count == 5 and "Grad" in words) else ""
         if image.shadow and count == 4 and "Offset" in words and len(words) == 1:
             also = f"130 {late}"
         rest = ["float compare"] if count == 5 else []
