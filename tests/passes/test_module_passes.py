@@ -46,7 +46,8 @@ def reached_without(function, barred):
 
 
 def test_dominance_is_as_defined():
-    for function in Module.from_bytes(reference.glslang(generate(1), "comp")).functions:
+    module = Module.from_bytes(reference.glslang(generate(1), "comp"))
+    for function in module.functions:
         flow = Flow(function)
         assert {block.label for block in flow.tree} == set(reached_without(function, None))
         for block in flow.tree:
