@@ -75,7 +75,8 @@ def test_built_ins_at_their_edges(runner, target):
         target,
         "o = vec4(atan(one - 1.0, one - 1.0), tanh(one * 200.0), asinh(one * -1e30), roundEven(one * 2.5));",
     )
-    assert colour == pytest.approx([0, 1, -69.7707, 2], rel=1e-4)
+    if not target.startswith(("glsl", "essl")):  # there these are the driver's own functions, as in the source
+        assert colour == pytest.approx([0, 1, -69.7707, 2], rel=1e-4)
     body = """int all = int(one) * 32, none = all - 32; int e; float m = frexp(one * -6.0, e);
         o = vec4(bitfieldExtract(-5, none, all), bitfieldExtract(-5, all, none), bitfieldInsert(1, 7, none, all), ldexp(m, e + 1));"""
     assert glsl_pixel(runner, target, body).tolist() == [-5, 0, 7, -12]

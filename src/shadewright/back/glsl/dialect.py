@@ -41,7 +41,7 @@ class Dialect:
         """Turns on the extension that it takes, if any. False if there is no way to get it."""
         way = self._way(feature)
         if way and way != _LACKING:
-            self.extensions.add(way)
+            self.extensions.update(way.split(","))
         return way != _LACKING
 
     def header(self) -> str:

@@ -7,11 +7,13 @@ all are, gets one of them through a `highp` local.
 from __future__ import annotations
 
 from shadewright._shim import EMPTY, Final
+from shadewright.back.glsl.dialect import Dialect
+from shadewright.back.program import Program
 from shadewright.back.types import pointee
 from shadewright.passes.effects import is_chain, is_std450
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.layout import scalar_of
-from shadewright.spirv.spec import Decoration, Op
+from shadewright.spirv.spec import BuiltIn, Decoration, Op, Std450
 
 # These only pass their operands on, with whatever precision they have.
 _CARRIERS: Final = (
@@ -25,8 +27,36 @@ _CARRIERS: Final = (
     Op.FNegate,
 )
 
+# ESSL gives these functions' results less than `highp` whatever their operands, so each gets a local of this name.
+_NARROW_RESULTS: Final = {
+    Std450.UnpackHalf2x16: "unpacked",
+    Std450.UnpackSnorm4x8: "unpacked",
+    Std450.UnpackUnorm4x8: "unpacked",
+    Std450.FindILsb: "bit",
+    Std450.FindSMsb: "bit",
+    Std450.FindUMsb: "bit",
+}
+_NARROW_BUILTINS: Final = (BuiltIn.PointCoord, BuiltIn.SampleId, BuiltIn.SamplePosition)
 
-def widen_operands(function: Inst) -> None:
+
+def keep_precision(program: Program, dialect: Dialect, is_relaxed: bool) -> None:
+    """`is_relaxed` says that some instruction is."""
+    for variable in program.variables if dialect.es else []:
+        builtin = variable.decoration(Decoration.BuiltIn)
+        if builtin in _NARROW_BUILTINS or (builtin == BuiltIn.FragCoord and dialect.number == 100):
+            variable.decorate(Decoration.RelaxedPrecision)
+    for inst in program.instructions() if dialect.es else []:
+        if inst.op == Op.BitCount and not inst.name:
+            inst.name = "count"
+        elif inst.op == Op.ExtInst and inst.words[0] in _NARROW_RESULTS and is_std450(inst) and not inst.name:
+            inst.name = _NARROW_RESULTS[inst.words[0]]
+    declared = program.module.globals + program.functions + [p for each in program.functions for p in each.params]
+    if is_relaxed or any([note.kind == Decoration.RelaxedPrecision for inst in declared for note in inst.notes]):
+        for function in program.functions:
+            _widen_operands(function)
+
+
+def _widen_operands(function: Inst) -> None:
     relaxed = {parameter for parameter in function.params if parameter.has(Decoration.RelaxedPrecision)}
     for label in function.body:
         body: list[Inst] = []
@@ -71,9 +101,16 @@ def _deciding(inst: Inst, relaxed: set[Inst]) -> int:
     for at, arg in enumerate(inst.args[:1] if shifts else inst.args):
         if arg in relaxed and (_has_precision(arg) or inst.op == Op.CompositeExtract):
             first = at if first < 0 else first
-        elif _has_precision(arg) and not Op.Constant <= arg.op <= Op.ConstantNull:
+        elif _has_precision(arg) and not _is_literal(arg):
             return -1
     return first
+
+
+def _is_literal(value: Inst) -> bool:
+    """Whether it has no precision of its own."""
+    if value.op == Op.Select:
+        return all([Op.Constant <= arg.op <= Op.ConstantNull for arg in value.args[1:]])
+    return Op.Constant <= value.op <= Op.ConstantNull
 
 
 def _is_relaxed(inst: Inst) -> bool:

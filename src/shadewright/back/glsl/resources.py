@@ -220,7 +220,7 @@ class Resources:
                 pairs[key, compares] = sampler
         ordered = [pair for pair in pairs if not pair[1]]
         if not ordered and any([handle is None for handle, _ in uses]):
-            ordered.append(("", False))  # for fetches and queries
+            ordered.append(("", False))  # for fetches
         ordered += [pair for pair in pairs if pair[1]]
         for position, pair in enumerate(ordered):
             sampler = pairs.get(pair)

@@ -6,6 +6,7 @@ from shadewright.back.bindings import TargetBinding, Translation
 from shadewright.back.functions import write_functions
 from shadewright.back.glsl.dialect import Dialect
 from shadewright.back.glsl.packing import Packing
+from shadewright.back.glsl.precision import keep_precision
 from shadewright.back.glsl.resources import Resources, address_block, block_key
 from shadewright.back.glsl.stage import Stage
 from shadewright.back.glsl.survey import Survey
@@ -17,7 +18,7 @@ from shadewright.back.types import holds_array, is_address, is_opaque, pointee, 
 from shadewright.passes.target.raw import rewrite_raw
 from shadewright.spirv.graph import Inst, Module
 from shadewright.spirv.layout import is_array, without_arrays
-from shadewright.spirv.spec import Decoration, ExecutionModel, Op, StorageClass
+from shadewright.spirv.spec import ExecutionModel, Op, StorageClass
 
 
 def translate(
@@ -99,11 +100,8 @@ def _pack(program: Program, dialect: Dialect, addressed: list[Inst]) -> Packing:
 
 def _writer(program: Program, dialect: Dialect, packing: Packing) -> GlslWriter:
     survey = Survey(program)
-    if (dialect.es or dialect.vulkan) and (survey.is_relaxed or _has_relaxed_globals(program)):
-        from shadewright.back.glsl.precision import widen_operands
-
-        for function in program.functions:
-            widen_operands(function)
+    if dialect.es or dialect.vulkan:
+        keep_precision(program, dialect, survey.is_relaxed)
     if dialect.number == 100:
         from shadewright.back.glsl.essl100 import Essl100Writer
 
@@ -113,10 +111,6 @@ def _writer(program: Program, dialect: Dialect, packing: Packing) -> GlslWriter:
     if not dialect.has("arrays of arrays"):
         writer.wraps_arrays = not any([_must_nest(program, variable) for variable in program.variables])
     return writer
-
-
-def _has_relaxed_globals(program: Program) -> bool:
-    return any([note.kind == Decoration.RelaxedPrecision for inst in program.module.globals for note in inst.notes])
 
 
 def _must_nest(program: Program, variable: Inst) -> bool:

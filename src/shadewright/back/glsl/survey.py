@@ -20,7 +20,7 @@ class Survey:
         self.writable = {without_arrays(pointee(each)) for each in program.variables if is_storage_buffer(each)}
         self.read: set[Inst] = set()  # storage images
         self.written: set[Inst] = set()
-        self.samplings: list[Inst] = []  # the instructions that take a texture
+        self.samplings: list[Inst] = []  # the instructions that read a texture; any of its samplers serves for its size
         self.alignments: dict[Inst, int] = {}  # the least that any access through a type of address counts on
         self.is_relaxed = False  # some value has a lower precision
         self.has_wide_switch = False
@@ -32,7 +32,7 @@ class Survey:
             op = inst.op
             if inst.notes and not self.is_relaxed:
                 self.is_relaxed = inst.has(Decoration.RelaxedPrecision)
-            if is_image_access(op) or Op.ImageQuerySizeLod <= op <= Op.ImageQuerySamples:
+            if is_image_access(op) or op == Op.ImageQueryLod:
                 self.samplings.append(inst)
                 if op == Op.ImageWrite or op == Op.ImageRead or op == Op.ImageSparseRead:
                     (self.written if op == Op.ImageWrite else self.read).add(handle_roots(inst.args[0])[0])

@@ -211,6 +211,8 @@ class GlslWriter(Writer):
         return super().zero(type)
 
     def named_constant(self, constant: Inst, value: Expr) -> Expr:
+        if constant.op == Op.SpecConstantComposite and self.dialect.vulkan and is_aggregate(constant.result_type):
+            return value  # only its parts are constants to glslang
         plain = constant.op != Op.SpecConstantOp and constant.result_type.op != Op.TypeArray and len(value.text) < 80
         if plain and (not constant.name or constant.has(Decoration.BuiltIn)):
             return value

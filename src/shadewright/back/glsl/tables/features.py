@@ -1,7 +1,7 @@
 """Which versions have each feature. The name is what an error calls it.
 
 A row lists the ways to get the feature, the best first. A way is conditions joined by `+`, then `:` and the
-extension that it takes, if any. `430` and `es310` hold from that version on; `vk` and `gl` name the API.
+extensions that it takes, if any. `430` and `es310` hold from that version on; `vk` and `gl` name the API.
 """
 
 from __future__ import annotations
@@ -94,7 +94,8 @@ FEATURES = {
     "post-depth coverage": "330:ARB_post_depth_coverage es310:EXT_post_depth_coverage",
     "fragment interlocks": "420:ARB_fragment_shader_interlock",
     "derivatives in compute shaders": "450:NV_compute_shader_derivatives es320:NV_compute_shader_derivatives",
-    "quad control": "vk:EXT_shader_quad_control",
+    "derivatives in mesh shaders": "vk:KHR_compute_shader_derivatives",
+    "quad control": "vk:EXT_shader_quad_control,KHR_shader_subgroup_vote",
     "maximal reconvergence": "vk:EXT_maximal_reconvergence",
     "subgroup-uniform control flow": "vk:EXT_subgroup_uniform_control_flow",
     "control flow hints": "vk:EXT_control_flow_attributes",

@@ -117,11 +117,8 @@ def _modes(storage: str, feature: str, words: str) -> dict[int, tuple[str, str, 
     return {getattr(ExecutionMode, mode): (storage, feature, word.replace("=", " = {}")) for mode, word in pairs}
 
 
-_DERIVATIVES = _modes(
-    "in",
-    "derivatives in compute shaders",
-    "DerivativeGroupQuadsKHR:derivative_group_quadsNV DerivativeGroupLinearKHR:derivative_group_linearNV",
-)
+_GROUPS = "DerivativeGroupQuadsKHR:derivative_group_quads{0} DerivativeGroupLinearKHR:derivative_group_linear{0}"
+_DERIVATIVES = _modes("in", "derivatives in mesh shaders", _GROUPS.format("KHR"))
 # By stage, the modes that are layout qualifiers: `in` or `out`, the feature, and the text with a gap for a number.
 MODES: dict[int, dict[int, tuple[str, str, str]]] = {
     ExecutionModel.TessellationControl: _modes("out", "anything", "OutputVertices:vertices="),
@@ -159,7 +156,7 @@ MODES: dict[int, dict[int, tuple[str, str, str]]] = {
             SampleInterlockUnorderedEXT:sample_interlock_unordered""",
         ),
     },
-    ExecutionModel.GLCompute: _DERIVATIVES,
+    ExecutionModel.GLCompute: _modes("in", "derivatives in compute shaders", _GROUPS.format("NV")),
     ExecutionModel.TaskEXT: _DERIVATIVES,
     ExecutionModel.MeshEXT: {
         **_DERIVATIVES,
