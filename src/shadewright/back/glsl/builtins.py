@@ -149,6 +149,7 @@ class Builtins:
 
     def _redeclare_block(self, array: str, members: list[_Builtin]) -> None:
         writer = self.writer
+        writer.need("changes to the built-in blocks")
         is_input = members[0].is_input
         whole: dict[int, int] = {}
         lines: list[str] = []

@@ -5,6 +5,7 @@ from __future__ import annotations
 from shadewright._shim import Final
 from shadewright.back.expr import ATOM, PREFIX, Expr, binary, call, field, lanes_of, subscript
 from shadewright.back.glsl.tables.special import ATOMICS, COUNTER_ROWS, FENCES, FLOAT_BITS, PACKS
+from shadewright.back.glsl.tables.variables import GROUP_STAGES
 from shadewright.back.glsl.writer import GlslWriter
 from shadewright.back.images import ImageType
 from shadewright.back.instructions import spell
@@ -14,9 +15,8 @@ from shadewright.passes.target.raw import RAW_POINTER
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.layout import integer_value
 from shadewright.spirv.shape import FLOAT, INT, UINT, Shape
-from shadewright.spirv.spec import Decoration, ExecutionModel, MemorySemantics, Op, Scope, StorageClass
+from shadewright.spirv.spec import Decoration, MemorySemantics, Op, Scope, StorageClass
 
-_GROUP_STAGES: Final = (ExecutionModel.GLCompute, ExecutionModel.MeshEXT, ExecutionModel.TaskEXT)
 _BOTH_WAYS: Final = MemorySemantics.AcquireRelease | MemorySemantics.SequentiallyConsistent
 _WORD: Final = Shape(UINT, 32, 1, 1)
 
@@ -218,7 +218,7 @@ def barrier(writer: GlslWriter, inst: Inst) -> None:
 
 
 def _fences(writer: GlslWriter, scope: int, semantics: int) -> None:
-    in_group = writer.program.stage in _GROUP_STAGES
+    in_group = writer.program.stage in GROUP_STAGES
     ends = [end for bit, end in FENCES.items() if semantics & bit and (in_group or end != "Shared")]
     if semantics & MemorySemantics.AtomicCounterMemory:
         ends.append("Buffer" if writer.dialect.vulkan else "AtomicCounter")

@@ -39,6 +39,7 @@ class Plan:
         self.gaps: Gaps = []
         self.offsets: list[int] = []  # -1 where the rules put it there anyway
         self.orders: list[int] = []
+        self.split: set[int] = set()  # the vectors that are not aligned, which are declared as scalars
 
 
 @final
@@ -48,8 +49,10 @@ class Packing:
         self.layouts = Layouts()
         self.padding: dict[Inst, Gaps] = {}  # of the structs inside blocks
         self.plans: dict[tuple[Inst, bool], Plan | None] = {}
+        self.divisible: set[Inst] = set()  # the uniform blocks that are in no array
         self._rules = STD140
         self._may_pad = False
+        self._may_split = False
         self._extents: dict[Inst, Extent | None] = {}
 
     def plan_all(self, blocks: list[tuple[Inst, bool]]) -> None:
@@ -70,6 +73,7 @@ class Packing:
                 self.padding = before.copy() if may_pad else before
                 self._rules = rules
                 self._may_pad = may_pad
+                self._may_split = may_pad and not is_buffer and block in self.divisible
                 self._extents = {}
                 plan = self._place(Plan(rules, self.layouts.of(block)))
                 if plan is not None:
@@ -83,6 +87,11 @@ class Packing:
         for index in plan.members:
             offset = plan.layout.offsets[index]
             extent = self._extent(plan.layout.parts[index])
+            type = plan.layout.type
+            if extent is not None and offset % extent.alignment and self._may_split:
+                if type.args[index].op == Op.TypeVector:
+                    plan.split.add(index)
+                    extent.alignment = plan.layout.parts[index].alignment
             if extent is None or offset < end or offset % extent.alignment or extent.orders == BY_COLUMN | BY_ROW:
                 return None
             natural = round_up(end, extent.alignment) == offset

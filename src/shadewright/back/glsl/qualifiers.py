@@ -44,6 +44,8 @@ def qualifiers(writer: GlslWriter, decorations: dict[int, int], is_input: bool, 
             writer.need(feature)
             place.append(f"{word} = {value}")
     text = layout(place)
+    if Decoration.Flat in decorations:
+        decorations.pop(Decoration.NoPerspective, 0)
     for kind, (feature, word) in INTERPOLATION.items():
         # An input is invariant only in ESSL 1.00, where it must match the output.
         ignored = is_input and writer.dialect.number > 100 if kind == Decoration.Invariant else not varying

@@ -7,10 +7,10 @@ from shadewright.back.bindings import TargetBinding
 from shadewright.back.expr import Expr, field
 from shadewright.back.glsl.dialect import Dialect
 from shadewright.back.glsl.packing import BY_ROW, SCALAR, STD140, STD430, Plan
-from shadewright.back.glsl.tables.variables import ACCESS, ES_FORMATS, FORMATS, STORAGE
+from shadewright.back.glsl.tables.variables import ACCESS, ES_FORMATS, FORMATS, GROUP_STAGES, STORAGE
 from shadewright.back.glsl.textures import array_sizes, handle_declarator, sampler_key
 from shadewright.back.glsl.units import Units
-from shadewright.back.glsl.writer import GlslWriter, padding
+from shadewright.back.glsl.writer import GlslWriter, padding, unlike
 from shadewright.back.images import ImageType
 from shadewright.back.names import member_names
 from shadewright.back.types import is_decorated, is_opaque, is_storage_buffer, pointee
@@ -70,6 +70,7 @@ class Resources:
         # Vulkan's memory model makes each access visible by itself, which GLSL can only say of a whole variable.
         self.coherent = program.module.memory_model[0].words[1] == MemoryModel.Vulkan
         self.uses: dict[Inst, list[tuple[Inst | None, bool]]] = {}  # of each texture that OpenGL must combine
+        self.scalars: dict[tuple[Inst, int], list[str]] = {}  # that stand for a block's member
         self.ray_locations: list[set[int]] = [set(), set()]
         for texture, sampler, compares in [] if self.dialect.vulkan else writer.survey.pairs():
             self.uses.setdefault(texture, []).append((sampler, compares))
@@ -94,8 +95,8 @@ class Resources:
             name = self._bind(variable, "counter")
             writer.declarations.append(f"{layout(place)}uniform atomic_uint {name}{array_sizes(writer, type)};\n")
             self._record(variable, name, place, variable.decoration(Decoration.Binding, default=0))
-        elif storage not in STORAGE:
-            raise writer.lacks("variables of this storage class")
+        elif storage not in STORAGE or (storage == StorageClass.Workgroup and writer.program.stage not in GROUP_STAGES):
+            raise writer.lacks("variables of this storage class in this stage")
         elif storage == StorageClass.Workgroup and variable.args:
             writer.need("zeroed shared memory")
             writer.declarations.append(f"shared {writer.typed(type, self._bind(variable, 'v'), variable)} = {{}};\n")
@@ -281,6 +282,11 @@ class Resources:
                 value = writer.bind(variable, Expr(instance))
                 value.parts = [field(value.expr, member) for member in binding.members if type is block]
             members = self._members(block, plan, binding.members, words, not instance)
+            for index in plan.split:
+                scalars = self.scalars[block, index]
+                lanes = [field(Expr(instance), each) if instance else Expr(each) for each in scalars]
+                writer.values[variable.mark].parts[index] = writer.construct(block.args[index], lanes)
+                binding.members = binding.members[:index] + scalars[:1] + binding.members[index + 1 :]
             rules = plan.rules
             if rules == SCALAR or (rules == STD430 and storage == StorageClass.Uniform and not is_buffer):
                 writer.need("scalar block layout")
@@ -292,18 +298,27 @@ class Resources:
         lines: list[str] = []
         for position, index in enumerate(plan.members):
             for count in plan.gaps[position]:
-                pad = writer.names.claim("_pad") if are_global else f"_pad{len(lines)}"
-                while pad in names:
-                    pad += "x"
-                lines.append(padding(pad, count))
+                lines.append(padding(self._extra(f"_pad{len(lines)}", names, are_global), count))
             qualifiers = [f"offset = {plan.offsets[position]}"] if plan.offsets[position] >= 0 else []
             if plan.orders[position] == BY_ROW:
                 qualifiers.append("row_major")
             start = layout(qualifiers)
             if words[-1] == "buffer":
                 start += "".join([f"{w} " for kind, w in ACCESS.items() if w not in words and block.has(kind, index)])
-            lines.append(f"    {start}{writer.typed(block.args[index], names[index], block, index)};\n")
+            type = block.args[index]
+            declared = [names[index]]
+            if index in plan.split:
+                wanted = [f"{names[index].rstrip('_')}_{lane}" for lane in "xyzw"[: type.words[0]]]
+                declared = self.scalars[block, index] = [self._extra(each, names, are_global) for each in wanted]
+                type = type.args[0]
+            for name in declared:
+                lines.append(f"    {start}{writer.typed(type, name, block, index)};\n")
+                start = ""
         return "".join(lines) or padding("_pad", 1)
+
+    def _extra(self, wanted: str, members: list[str], is_global: bool) -> str:
+        """The name for a member that the module does not have."""
+        return self.writer.names.claim(wanted) if is_global else unlike(wanted, members)
 
     def define_addresses(self, blocks: dict[Inst, Inst]) -> None:
         """Defines the block behind each type of address that was named, and those that they name in turn."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from shadewright._shim import Final
 from shadewright.back.bindings import TargetBinding, Translation
 from shadewright.back.functions import write_functions
 from shadewright.back.glsl.dialect import Dialect
@@ -18,7 +19,10 @@ from shadewright.back.types import holds_array, is_address, is_opaque, pointee, 
 from shadewright.passes.target.raw import rewrite_raw
 from shadewright.spirv.graph import Inst, Module
 from shadewright.spirv.layout import is_array, without_arrays
-from shadewright.spirv.spec import ExecutionModel, Op, StorageClass
+from shadewright.spirv.spec import ExecutionMode, ExecutionModel, Op, StorageClass
+
+_INTERLOCKS: Final = range(ExecutionMode.PixelInterlockOrderedEXT, ExecutionMode.ShadingRateInterlockUnorderedEXT + 1)
+_ONLY_IN_MAIN: Final = (Op.ControlBarrier, Op.BeginInvocationInterlockEXT, Op.EndInvocationInterlockEXT)
 
 
 def translate(
@@ -58,12 +62,17 @@ def translate(
 
 
 def _inline_what_cannot_be_called(program: Program, dialect: Dialect) -> None:
-    if not any([_suspect(function, dialect) for function in program.functions]):
+    tied = program.stage == ExecutionModel.TessellationControl or any([mode in _INTERLOCKS for mode in program.modes])
+    if not tied and not any([_suspect(function, dialect) for function in program.functions]):
         return
     from shadewright.passes.inline import inline_calls
 
-    inline_calls(program.module, lambda _, call: _cannot_be_called(call, dialect))
+    inline_calls(program.module, lambda _, call: _cannot_be_called(call, dialect) or (tied and _is_for_main(call)))
     program.scan()
+
+
+def _is_for_main(call: Inst) -> bool:
+    return any([inst.op in _ONLY_IN_MAIN for label in call.args[0].body for inst in label.body])
 
 
 def _suspect(function: Inst, dialect: Dialect) -> bool:
@@ -91,6 +100,10 @@ def _pack(program: Program, dialect: Dialect, addressed: list[Inst]) -> Packing:
     """Plans every block, and turns those that no declaration fits into arrays of words."""
     packing = Packing(dialect)
     keys = {variable: block_key(variable, dialect) for variable in program.variables}
+    for variable, key in keys.items():
+        if key is not None and not key[1] and pointee(variable) is key[0]:
+            packing.divisible.add(key[0])
+    packing.divisible -= {key[0] for variable, key in keys.items() if key is not None and is_array(pointee(variable))}
     packing.plan_all([key for key in keys.values() if key is not None] + [(block, True) for block in addressed])
     raw = [variable for variable, key in keys.items() if key is not None and packing.plans[key] is None]
     if raw:

@@ -8,7 +8,7 @@ from shadewright.back.expr import Expr, field, lanes_of
 from shadewright.back.glsl.builtins import Builtins, is_builtin
 from shadewright.back.glsl.qualifiers import decorations_of, is_arrayed, qualifiers
 from shadewright.back.glsl.resources import layout
-from shadewright.back.glsl.tables.variables import ENTRY_ATTRIBUTES, MODES, STAGES
+from shadewright.back.glsl.tables.variables import ENTRY_ATTRIBUTES, GROUP_STAGES, MODES, STAGES
 from shadewright.back.glsl.textures import array_sizes
 from shadewright.back.glsl.writer import ANY_KIND, GlslWriter
 from shadewright.back.instructions import write_instruction
@@ -22,7 +22,6 @@ from shadewright.spirv.layout import integer_value, is_array, without_arrays
 from shadewright.spirv.shape import FLOAT, INT, UINT
 from shadewright.spirv.spec import Decoration, ExecutionModel, Op, StorageClass
 
-_GROUP_STAGES: Final = (ExecutionModel.GLCompute, ExecutionModel.MeshEXT, ExecutionModel.TaskEXT)
 _OF_WHOLE_BLOCKS: Final = (Decoration.Patch, Decoration.PerPrimitiveEXT, Decoration.PerVertexKHR)
 
 
@@ -59,11 +58,14 @@ class Stage:
             else:
                 name = self._plain(variable, pointee(variable), self._name(variable), decorations_of(variable, WHOLE))
                 writer.bind(variable, name)
+            shared = self.stage == ExecutionModel.TessellationControl and not _is_input(variable)
+            if shared and variable.mark and is_arrayed(self.stage, variable):
+                writer.patch_outputs.add(writer.values[variable.mark].expr)
 
     def _modes(self) -> None:
         writer = self.writer
         words: dict[str, list[str]] = {"in": [], "out": []}
-        if self.stage in _GROUP_STAGES:
+        if self.stage in GROUP_STAGES:
             sizes = self.program.workgroup_size()
             words["in"] = [text for at in range(3) for text in self._local_size("xyz"[at], sizes[at])]
         for mode, (storage, feature, text) in MODES.get(self.stage, {}).items():
@@ -112,6 +114,8 @@ class Stage:
             return False
         type = pointee(variable)
         inner = without_arrays(type)
+        if self.dialect.es and self.stage == ExecutionModel.Fragment and variable in self.writer.survey.indexed:
+            return True
         if is_arrayed(self.stage, variable) or not (is_aggregate(type) or type.op == Op.TypeMatrix):
             return False
         nested = is_array(type) and is_array(type.args[0])
@@ -141,7 +145,7 @@ class Stage:
         if old and not is_input and not varying:
             return self._colour(variable, type, decorations)
         if old or (varying and not self.dialect.has("varying locations")):
-            decorations.pop(Decoration.Location, 0)
+            _unplace(decorations)
         place, start = qualifiers(writer, decorations, is_input, varying)
         storage = ("varying" if varying else "attribute") if old else "in" if is_input else "out"
         name = writer.names.claim(wanted, variable)
@@ -173,12 +177,12 @@ class Stage:
         type = pointee(variable)
         block = without_arrays(type)
         stem = block.name if block.has(Decoration.Block) else self._name(variable)
-        name = writer.names.claim(variable.name or stem + "_data", variable)
+        name = writer.names.claim(variable.name if variable.name and variable.name != stem else stem + "_", variable)
         writer.declarations.append(f"{writer.typed(type, name, variable)};\n")
         writer.bind(variable, Expr(name))
         for slot in slots_of(writer, variable):
             slot.decorations[Decoration.Location] = slot.location
-            wanted = f"{stem}_{slot.name[len(variable.name) :].removeprefix('_') or len(writer.bindings)}"
+            wanted = stem + (slot.name[len(variable.name) :] if variable.name else "_" + slot.name)
             outer = self._plain(variable, slot.type, wanted, slot.decorations).text
             inner = place_of(writer, slot).text
             if _is_input(variable):
@@ -216,7 +220,7 @@ class Stage:
                 if decorations.pop(kind, -1) >= 0:
                     whole[kind] = 0
             if not located:
-                decorations.pop(Decoration.Location, 0)
+                _unplace(decorations)
             elif Decoration.Location in decorations:
                 writer.need("locations of block members")
             start = qualifiers(writer, decorations, is_input, True)[1]
@@ -286,6 +290,12 @@ _INTERPOLATION: Final = (
 
 def _is_input(variable: Inst) -> bool:
     return variable.words[0] == StorageClass.Input
+
+
+def _unplace(decorations: dict[int, int]) -> None:
+    """For a version that matches stages by name."""
+    decorations.pop(Decoration.Location, 0)
+    decorations.pop(Decoration.Component, 0)
 
 
 def _is_beyond_first(output: Inst) -> bool:

@@ -10,7 +10,7 @@ from shadewright.passes.effects import DERIVATIVE, effect_of, is_chain, root_of
 from shadewright.source.diagnostics import failure
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.layout import without_arrays
-from shadewright.spirv.spec import AddressingModel, Decoration, ExecutionModel, MemoryAccess, Op
+from shadewright.spirv.spec import AddressingModel, Decoration, ExecutionModel, MemoryAccess, Op, StorageClass
 
 
 @final
@@ -20,6 +20,7 @@ class Survey:
         self.writable = {without_arrays(pointee(each)) for each in program.variables if is_storage_buffer(each)}
         self.read: set[Inst] = set()  # storage images
         self.written: set[Inst] = set()
+        self.indexed: set[Inst] = set()  # the outputs that are reached by a computed index
         self.samplings: list[Inst] = []  # the instructions that read a texture; any of its samplers serves for its size
         self.alignments: dict[Inst, int] = {}  # the least that any access through a type of address counts on
         self.is_relaxed = False  # some value has a lower precision
@@ -36,6 +37,9 @@ class Survey:
                 self.samplings.append(inst)
                 if op == Op.ImageWrite or op == Op.ImageRead or op == Op.ImageSparseRead:
                     (self.written if op == Op.ImageWrite else self.read).add(handle_roots(inst.args[0])[0])
+            elif op == Op.AccessChain and inst.result_type.words[0] == StorageClass.Output:
+                if any([index.op != Op.Constant for index in inst.args[1:]]):
+                    self.indexed.add(root_of(inst))
             elif op == Op.ImageTexelPointer:
                 self.written.add(root_of(inst.args[0]))
                 self.read.add(root_of(inst.args[0]))

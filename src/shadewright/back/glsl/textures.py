@@ -48,6 +48,8 @@ def handle_type(writer: GlslWriter, type: Inst, compares: bool) -> str:
     if type.op == Op.TypeImage and writer.dialect.vulkan:
         return f"{prefix}texture{name}"
     if compares:
+        if prefix or image.multisampled or image.dim == Dim.Dim3D or image.dim == Dim.Buffer:
+            raise writer.lacks("a depth comparison in this kind of texture")
         writer.need("depth comparisons")
     return f"{prefix}sampler{name}{'Shadow' if compares else ''}"
 
@@ -186,6 +188,8 @@ class _Access:
         if not access.sparse:
             return writer.each_case(self._texel(call(name, self.arguments + self.optional), type))
         writer.need("sparse textures")
+        if self.type.axes == 1 or access.projects:
+            raise writer.lacks("sparse access to a 1D texture or a buffer, or with projection")
         texel = writer.temporary(self._given_type())
         name = f"sparse{name[0].upper()}{name[1:].removesuffix('ARB')}{'' if name.endswith('AMD') else 'ARB'}"
         code = writer.result(call(name, self.arguments + [texel] + self.optional), INT, type.args[0])
@@ -322,30 +326,38 @@ class _Access:
         writer = self.writer
         access = self.access
         type = self.type
+        is_layered = access.reference is not None and type.arrayed and type.dim == Dim.Dim2D
+        implicit = access.lod is None and access.dx is None and access.bias is None
+        by_gradients = is_layered and implicit and access.offset is not None
+        by_gradients = by_gradients and not writer.dialect.has("offsets into arrays of depth textures")
+        if by_gradients:
+            writer.simplify(access.coordinate)
         self._sample_position()
         if access.offset is not None and not _is_constant(access.offset):
             raise writer.lacks("a computed offset, except in a gather or a fetch")
         lod = access.lod if _has_levels(type) else None
         cube = type.dim == Dim.Cube
         # GLSL gives these comparisons no level, and those of arrays no bias.
-        limited = access.reference is not None and (cube or (type.arrayed and type.dim == Dim.Dim2D))
+        limited = access.reference is not None and (cube or is_layered)
+        in_vertex = writer.program.stage == ExecutionModel.Vertex
         level = ""
         if access.dx is not None and access.dy is not None:
             if limited and cube and type.arrayed:
                 raise writer.lacks("gradients with a depth comparison in an array of cube maps")
             level = "Grad"
             self.arguments += [self._float(access.dx), self._float(access.dy)]
+        elif by_gradients:
+            level = "Grad"
+            self.arguments += [call(name, [self._coordinate(2)]) for name in ("dFdx", "dFdy")]
         elif lod is not None and limited and is_zero(lod) and not (cube and type.arrayed):
             level = "Grad"
             self.arguments += [Expr(f"vec{type.axes}(0.0)")] * 2
-        elif lod is not None and not (is_zero(lod) and writer.program.stage == ExecutionModel.Vertex):
+        elif lod is not None and not (is_zero(lod) and writer.dialect.number == 100 and in_vertex):
             level = "Lod"
             self.arguments.append(self._float(lod))
         offset = self._offset()
         if limited and (level == "Lod" or (access.bias is not None and type.arrayed)):
             writer.need(_SHADOW_LEVELS)
-        elif limited and offset and not level:
-            writer.need("an offset into an array of depth textures")
         if access.bias is not None:
             self.optional.append(self._float(access.bias))
         projects = "Proj" if access.projects else ""

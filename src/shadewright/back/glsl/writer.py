@@ -19,6 +19,7 @@ from shadewright.back.spellings import Template
 from shadewright.back.statements import LOOP, Local, Statement
 from shadewright.back.types import is_address, is_aggregate, is_opaque, part_type, pointee, value_type
 from shadewright.back.writer import SHARED, Writer
+from shadewright.passes.resources import is_handle
 from shadewright.passes.target.raw import RAW_POINTER
 from shadewright.spirv.graph import WHOLE, Inst
 from shadewright.spirv.layout import array_length, is_array, without_arrays
@@ -51,6 +52,8 @@ class GlslWriter(Writer):
         # The variables whose arrays cannot be copied whole, and the signedness that GLSL gives their integers.
         self.scattered: dict[Inst, int] = {}
         self.lifted: dict[Expr, str] = {}  # an array of a built-in is this member of an array of blocks
+        self.patch_outputs: set[Expr] = set()  # the arrays in which each invocation may write only its own element
+        self.storing = False
         self.pairs: dict[tuple[Inst, str, bool], str] = {}  # by texture, sampler and whether they compare depths
         self.comparing = False  # the instruction being written compares depths
         self.locations: dict[Inst, int] = {}  # of ray payloads
@@ -154,10 +157,7 @@ class GlslWriter(Writer):
         lines: list[str] = []
         for index in range(len(names) + 1):
             for count in gaps[index] if gaps is not None else []:
-                pad = f"_pad{len(lines)}"
-                while pad in names:
-                    pad += "x"
-                lines.append(padding(pad, count))
+                lines.append(padding(unlike(f"_pad{len(lines)}", names), count))
             if index < len(names):
                 lines.append(f"    {self.typed(struct.args[index], names[index], struct, index)};\n")
         return "".join(lines)
@@ -241,6 +241,8 @@ class GlslWriter(Writer):
 
     def declaration(self, local: Local, initial: str) -> str:
         source = local.source
+        if is_handle(local.type):
+            raise self.lacks("a resource that is kept in a variable", source)
         text = self.declarator(local.type, local.name)
         if source is not None and source.notes:
             text = self.precision(local.type, source) + text
@@ -300,6 +302,10 @@ class GlslWriter(Writer):
         return self.subscript(base, type, text if self.shape(index.result_type).width == 32 else f"int({text})")
 
     def subscript(self, base: Expr, type: Inst, index: str) -> Expr:
+        if self.storing and base in self.patch_outputs:
+            if index.rstrip("u").isdigit():
+                raise self.lacks("a write to the output of another invocation")
+            index = "gl_InvocationID"
         expr = subscript(base, index)
         if self.lifted and base in self.lifted:
             return field(expr, self.lifted[base])
@@ -412,6 +418,7 @@ class GlslWriter(Writer):
             return
         if storage == StorageClass.PhysicalStorageBuffer:
             self.type_name(self.root(pointer).result_type)
+        self.storing = storage == StorageClass.Output
         if pointer.op == RAW_POINTER:
             from shadewright.back.glsl.memory import store_raw
 
@@ -425,6 +432,7 @@ class GlslWriter(Writer):
             self.assign(self.place(pointer), value, type)
         else:
             super().store(pointer, value)
+        self.storing = False
 
     def scatter(self, pointer: Inst, type: Inst, path: list[int], value: Expr) -> None:
         if self._is_split(pointer, type):
@@ -458,6 +466,12 @@ class GlslWriter(Writer):
         from shadewright.back.glsl.special import special
 
         return special(self, inst)
+
+
+def unlike(name: str, others: list[str]) -> str:
+    while name in others:
+        name += "x"
+    return name
 
 
 def padding(name: str, count: int) -> str:
