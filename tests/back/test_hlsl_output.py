@@ -84,6 +84,24 @@ def test_two_stages_agree_on_their_registers(runner):
     assert_translates(runner, "hlsl", "#version 450\n" + fragment, "frag")
 
 
+def test_specialisation_constants_are_set_by_macros(runner):
+    source = """layout(local_size_x_id = 0) in; layout(constant_id = 1) const int n = SIZE; const int m = n % 4 + 1;
+        layout(binding = 0) buffer B { int results[]; };
+        void main() { int a[m]; a[m - 1] = n; results[gl_LocalInvocationIndex] = a[m - 1] * a.length(); }"""
+    text = to_hlsl(source.replace("SIZE", "2"), "comp")
+    expected = glslang("#version 450\n" + source.replace("SIZE", "7").replace("x_id = 0", "x = 3"), "comp")
+    actual = reference.glslang_hlsl(text, "comp", "-DSPEC_CONSTANT_0=3", "-DSPEC_CONSTANT_1=7")
+    reference.assert_same_behaviour(runner, expected, actual)
+
+
+def test_a_member_that_cannot_be_packed_keeps_its_name(runner):
+    source = f"""#extension GL_EXT_scalar_block_layout : require\n{IO}
+        layout(binding = 0, std430) uniform U {{ vec4 tint; float weights[8]; float gain; }};
+        void main() {{ o = tint * weights[int(abs(v.x) * 3.0)] * gain; }}"""
+    assert "    uint4 weights[2] : packoffset(c1);\n    float gain : packoffset(c3);\n" in to_hlsl(source)
+    assert_translates(runner, "hlsl", "#version 450\n" + source, "frag")
+
+
 TEXTURES = """#version 450
     layout(location = 0) in vec4 v; layout(location = 0) out vec4 o[6];
     layout(binding = 0) uniform sampler2D flat2; layout(binding = 1) uniform sampler2DArrayShadow shadow;

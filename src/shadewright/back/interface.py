@@ -95,8 +95,8 @@ def place_of(writer: Writer, slot: Slot, vertex: Expr | None = None) -> Expr:
 
 def is_used(writer: Writer, slot: Slot) -> bool:
     """Once the functions are written: whether they name the variable, or for a block of built-ins, the member."""
-    if slot.variable not in writer.program.used:
-        return len(slot.variable.args) > 0 and (slot.builtin < 0 or not slot.path)
+    if slot.variable.args or slot.variable not in writer.program.used:
+        return len(slot.variable.args) > 0  # an initialiser writes all of it
     if slot.builtin < 0 or not slot.path:
         return True
     block = pointee(slot.variable)

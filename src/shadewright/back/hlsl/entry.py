@@ -166,8 +166,9 @@ class Stage:
     def block_member(self, slot: Slot) -> None:
         writer = self.writer
         initial = ""
-        if slot.variable.args and slot.variable.args[0].op == Op.ConstantComposite:
-            initial = " = " + writer.operand(slot.variable.args[0].args[slot.path[0]]).text
+        for whole in slot.variable.args:
+            listed = whole.op == Op.ConstantComposite
+            initial = " = " + (writer.operand(whole.args[slot.path[0]]) if listed else writer.zero(slot.type)).text
         writer.declarations.append(f"static {writer.declarator(slot.type, place_of(writer, slot).text)}{initial};\n")
 
     def entry_point(self) -> None:
@@ -194,9 +195,10 @@ class Stage:
 
     def size_text(self, size: Inst) -> str:
         """An attribute takes literals and macros, but no constants."""
-        if size.op == Op.SpecConstant and size.has(Decoration.SpecId):
+        number = size.decoration(Decoration.SpecId)
+        if size.op == Op.SpecConstant and number >= 0 and not self.writer.shares_id(number):
             self.writer.operand(size)
-            return f"SPEC_CONSTANT_{size.decoration(Decoration.SpecId)}"
+            return f"SPEC_CONSTANT_{number}"
         return str(integer_value(size))
 
     def read_inputs(self, signature: Signature, slots: list[Slot], with_position: bool) -> Expr:

@@ -56,6 +56,7 @@ class HlslWriter(Writer):
         self.discard_demotes = True
         self.splits_samplers = True
         self.assigns_swizzles = True
+        self._defaults: dict[int, set[str]] = {}
         self.uses_vk = False
         self.must_unroll = False  # 5.0 can index resources only by the counter of a loop that it unrolls
         self.pixel = ""  # the name of the fragment's position, once a subpass input needs it
@@ -193,9 +194,21 @@ class HlslWriter(Writer):
             self.declarations.append(f"{declared}{default.text};\n")
             return Expr(name)
         macro = f"SPEC_CONSTANT_{number}"
-        self.declarations.append(f"#ifndef {macro}\n#define {macro} {default.text}\n#endif\n{declared}{macro};\n")
+        if self.shares_id(number):  # each keeps its own default
+            text = f"#ifdef {macro}\n{declared}{macro};\n#else\n{declared}{default.text};\n#endif\n"
+        else:
+            text = f"#ifndef {macro}\n#define {macro} {default.text}\n#endif\n{declared}{macro};\n"
+        self.declarations.append(text)
         self.bindings.append(TargetBinding(constant, name, macro))
         return Expr(name)
+
+    def shares_id(self, number: int) -> bool:
+        """Whether specialisation constants with different defaults have this id."""
+        if not self._defaults:
+            for inst in self.program.module.globals:
+                if Op.SpecConstantTrue <= inst.op <= Op.SpecConstant:
+                    self._defaults.setdefault(inst.decoration(Decoration.SpecId), set()).add(f"{inst.op} {inst.words}")
+        return len(self._defaults[number]) > 1
 
     # Declarations.
 
