@@ -57,6 +57,11 @@ def lygia(names: list[str], before: str, main: str) -> str:
     return "\n".join([HEADER, before, *parts, main])
 
 
+def lygia_hlsl(names: list[str], main: str) -> str:
+    seen: set[Path] = set()
+    return "\n".join([*[flattened(package("lygia") / f"{name}.hlsl", seen) for name in names], main])
+
+
 def glmark2(name: str) -> str:
     text = (package("glmark2") / "usr/share/glmark2/shaders" / name).read_text()
     if name.endswith(".vert"):

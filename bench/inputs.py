@@ -25,6 +25,13 @@ void main() {
     fragColour = vec4(curl(p) + voronoi(p) * worley(p), cnoise(p) + pnoise(p, vec3(4.0)) + snoise(vec4(p, time)));
 }
 """
+LYGIA_NOISE_HLSL = """
+float time;
+float4 main(float4 pixel : SV_Position) : SV_Target {
+    float3 p = float3(pixel.xy * 0.01, time);
+    return float4(curl(p) + voronoi(p) * worley(p), cnoise(p) + pnoise(p, 4.0.xxx) + snoise(float4(p, time)));
+}
+"""
 
 
 @dataclass(frozen=True)
@@ -34,7 +41,8 @@ class Shader:
 
     @property
     def stage(self) -> str:
-        return self.name.split(".")[1]
+        suffix = self.name.split(".")[1]
+        return {"vs": "vert", "ps": "frag", "cs": "comp"}.get(suffix, suffix)
 
     @property
     def lang(self) -> str:
@@ -49,7 +57,7 @@ def _transition(name: str) -> str:
     return downloads.transition(downloads.package("gl-transitions") / "transitions" / f"{name}.glsl")
 
 
-OWN = ["pbr.vert", "histogram.comp", "pbr.frag", "island.frag"]
+OWN = ["pbr.vert", "histogram.comp", "pbr.frag", "island.frag", "sprite.vs.hlsl", "lit.ps.hlsl"]
 DOWNLOADED: dict[str, Callable[[], str]] = {
     "transition-wind.frag": lambda: _transition("wind"),
     "transition-page-curl.frag": lambda: _transition("InvertedPageCurl"),
@@ -59,6 +67,10 @@ DOWNLOADED: dict[str, Callable[[], str]] = {
         [f"generative/{name}" for name in ("curl", "voronoi", "worley", "cnoise", "pnoise", "snoise")],
         "uniform float time;",
         LYGIA_NOISE,
+    ),
+    "lygia-noise.ps.hlsl": lambda: downloads.lygia_hlsl(
+        [f"generative/{name}" for name in ("curl", "voronoi", "worley", "cnoise", "pnoise", "snoise")],
+        LYGIA_NOISE_HLSL,
     ),
     "lygia-raymarch.frag": lambda: downloads.lygia(
         [

@@ -48,6 +48,9 @@ ROUTES = [
     ),
     Route("spirv", "GLSL to SPIR-V, in one process", "shaderc", 2, lambda s: _module(s).to_bytes(), _binary),
     Route(
+        "hlsl", "HLSL to SPIR-V, in one process", "shaderc", 2, lambda s: _module(s).to_bytes(), _binary, lang="hlsl"
+    ),
+    Route(
         "optimize",
         "GLSL to SPIR-V with -O, in one process",
         "shaderc -O",

@@ -90,6 +90,7 @@ COMMAND: Final = Command(
         Flag("-fvk-bind-register -vkbr", "REGISTER SPACE BINDING SET", "bind one register; all must then be listed"),
         Flag("-fvk-bind-globals", "BINDING SET", "where $Globals is bound"),
         *[Flag(f"-fvk-bind-{heap}-heap", "BINDING SET", f"where the {heap} heap is bound") for heap in _HEAPS],
+        Flag("-default-linkage", "internal|external", "accepted; only functions marked export are exported"),
         Flag(_NO_EFFECT, "", "accepted, with no effect"),
         Flag("--version", "", "show the version"),
     ],

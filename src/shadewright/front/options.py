@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from shadewright._shim import TYPE_CHECKING, Final, final
+from shadewright.front.lexed import Lexed
 from shadewright.spirv.spec import ExecutionModel
 
 if TYPE_CHECKING:
@@ -37,6 +38,7 @@ class Options:
         self.defines: dict[str, str] = {}
         self.undefines: list[str] = []  # predefined macros to leave out
         self.include_dirs: list[str] = []
+        self.virtual_dirs: dict[str, str] = {}  # a name such as "/Engine", and the folder that it stands for
         self.opengl = False  # SPIR-V for OpenGL, not for Vulkan
         self.spirv_version = 0x10000
         self.debug = False  # keep source text and lines
@@ -44,6 +46,8 @@ class Options:
         self.assign_bindings = True  # False makes a missing binding an error
         self.gather_uniforms = True  # False makes a loose uniform an error under Vulkan
         self.loader: Callable[[str], str | None] | None = None  # a path's text, or None if there is no such file
+        self.real_path: Callable[[str], str] | None = None  # resolves links, if the loader's files are not local
+        self.lexed: Lexed | None = None  # work shared between the variants of one source
         self.search_includers = lang == "hlsl"  # #include "x" also looks beside every file that led to it
         self.version = 0  # of GLSL; if set, it and `profile` win over #version
         self.profile = ""

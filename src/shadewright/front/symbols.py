@@ -132,6 +132,7 @@ class Program:
         self.has_storage_buffer_class = spirv_version >= 0x10300  # else such buffers are Uniform with BufferBlock
         self.needs_legalizing = False  # it keeps handles where SPIR-V has no room for them
         self.settles_offsets = False  # a texel offset has to become constant by inlining and unrolling
+        self.prunes_branches = False  # an `if` with a constant condition may hide what the stage lacks
         self.keep_variables = False  # for debuggers: every local lives in memory
         self.language = 0  # a SourceLanguage
         self.language_version = 0

@@ -102,6 +102,7 @@ class Assign(Expr):
         self.target = target
         self.source = source  # None for ++ and --
         self.postfix = False
+        self.is_place = False  # it stands for its target's memory, as in C++
         self.operation: Binary | None = None  # its left operand is the target, perhaps converted
 
 

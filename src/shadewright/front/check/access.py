@@ -5,7 +5,19 @@ from __future__ import annotations
 from shadewright.front.check.checker import Checker
 from shadewright.front.check.conversions import integer_value
 from shadewright.front.symbols import Variable
-from shadewright.front.syntax import GUARDED, RUNTIME, Compound, Expr, Field, Index, Missing, Name, Property, Temporary
+from shadewright.front.syntax import (
+    GUARDED,
+    RUNTIME,
+    Assign,
+    Compound,
+    Expr,
+    Field,
+    Index,
+    Missing,
+    Name,
+    Property,
+    Temporary,
+)
 from shadewright.front.types import (
     ARRAY,
     COOPERATIVE,
@@ -119,6 +131,8 @@ def _behind(expr: Expr) -> Expr | None:
     """The memory that a stand-in stands for."""
     if isinstance(expr, Temporary):
         return expr.operand if expr.in_place else None
+    if isinstance(expr, Assign):
+        return expr.target if expr.is_place else None
     return expr.result if isinstance(expr, Compound) else expr.holder if isinstance(expr, Property) else None
 
 

@@ -46,6 +46,8 @@ class Checker:
         self.loop_variables_outlive = False  # they stay in scope after the loop
         self.allows_missing_return = False
         self.returns_void_calls = False  # `return f();` in a void function
+        self.assignments_are_places = False
+        self.dead_branches = 0  # around the current statement, whose constant conditions fail
         self.checked: list[Expr] | None = None  # for an editor: every expression as written, even if it is replaced
         self.swizzle_sets = ["xyzw", "rgba"]
 

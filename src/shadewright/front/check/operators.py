@@ -17,6 +17,7 @@ from shadewright.front.syntax import (
     Conditional,
     Expr,
     Missing,
+    Property,
     Unary,
 )
 from shadewright.front.types import B1, COOPERATIVE, ERROR, F16, INT, MATRIX, REFERENCE, VECTOR, numeric
@@ -107,6 +108,7 @@ def check_assign(checker: Checker, node: Assign) -> Expr:
         if coerce(checker, check_binary(checker, operation), target.type, "in this assignment").type is ERROR:
             return Missing(node.token)
     node.type = target.type
+    node.is_place = checker.assignments_are_places and not node.postfix and not isinstance(target, Property)
     node.precision = target.precision
     node.traits = target.traits | source.traits | RUNTIME | EFFECTS
     if target.type.kind > MATRIX:

@@ -84,14 +84,20 @@ def _condition(checker: Checker, expr: Expr) -> Expr:
 
 def _if_chain(checker: Checker, first: If) -> None:
     statement: Stmt | None = first
+    dead_branches = checker.dead_branches
     while isinstance(statement, If):
         if statement.attributes:
             checker.check_control(statement)
         statement.condition = _condition(checker, statement.condition)
+        value = statement.condition.value
+        outer = checker.dead_branches
+        checker.dead_branches += value is not None and not value[0]
         _scoped(checker, statement.then)
+        checker.dead_branches = outer + (value is not None and value[0] != 0)
         statement = statement.otherwise
     if statement is not None:
         _scoped(checker, statement)
+    checker.dead_branches = dead_branches
 
 
 def _loop(checker: Checker, loop: Loop) -> None:

@@ -11,7 +11,7 @@ from shadewright.front.hlsl.context import Context, Scope
 from shadewright.front.hlsl.conversions import contents, to_scalar
 from shadewright.front.hlsl.linear import cell_of
 from shadewright.front.hlsl.lookup import FieldName, find, find_in
-from shadewright.front.hlsl.nodes import Steps, assignment, element_at, incoming_value, member_of, unsigned
+from shadewright.front.hlsl.nodes import Steps, assignment, element_at, element_of, incoming_value, member_of, unsigned
 from shadewright.front.hlsl.numerics import height_of, scalar_of, settled, shaped, spell, vector_of, width_of
 from shadewright.front.hlsl.operators import as_index
 from shadewright.front.hlsl.ports import mesh_place
@@ -118,6 +118,9 @@ def subscript(context: Context, node: Index) -> Expr | None:
     if context.mesh_arrays and isinstance(node.operand, Name) and node.operand.variable in context.mesh_arrays:
         assert node.operand.variable is not None
         return mesh_place(context, context.mesh_arrays[node.operand.variable], node.index)
+    if holder.length == 1 and isinstance(node.operand, Field) and integer_value(node.index):
+        context.warn(node.index.token, f"this index lies outside {spell(holder)}")  # C's idiom for an open end
+        return element_of(node.operand, node.index) if node.operand.value is None else None
     if holder.kind > MATRIX or not holder.variant:
         return None
     height, width = height_of(holder), width_of(holder)

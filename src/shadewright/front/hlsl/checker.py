@@ -55,9 +55,10 @@ from shadewright.front.syntax import (
     TypeSpec,
     Unary,
 )
-from shadewright.front.types import ERROR, MATRIX, REFERENCE, SCALAR, VOID, Type, numeric
+from shadewright.front.types import ARRAY, ERROR, IMAGE, MATRIX, REFERENCE, SCALAR, TEXT, VOID, Type, numeric
 from shadewright.source.diagnostics import Diagnostics
 from shadewright.source.token import Token
+from shadewright.spirv.spec import Op
 
 _LEXED: Final[dict[str, list[Token]]] = {}
 _OWN_VOCABULARY: Final = Vocabulary(True)
@@ -223,6 +224,17 @@ class HlslChecker(Context):
 
     def check_assignment(self, node: Assign) -> None:
         self.program.needs_legalizing |= node.type.has_handle
+        target, source = node.target, node.source
+        if (
+            node.type is TEXT
+            or node.type.op == Op.TypeRayQueryKHR
+            or (node.type.kind == ARRAY and not node.type.length)
+        ):
+            self.error(node.token, f"{spell(node.type)} cannot be assigned")
+        elif (
+            node.type.kind == IMAGE and source is not None and isinstance(target, Name) and target.variable is not None
+        ):
+            target.variable.type = source.type  # with its format
 
     def index_reference(self, token: Token, reference: Expr, index: Expr) -> Expr:
         return self.wrong(token, f"{spell(reference.type)} cannot be indexed")

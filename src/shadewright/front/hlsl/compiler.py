@@ -12,7 +12,8 @@ from shadewright.front.hlsl.modes import check_needs
 from shadewright.front.hlsl.objects import counter_block
 from shadewright.front.hlsl.parser import HlslParser
 from shadewright.front.hlsl.ports import needs_flat
-from shadewright.front.hlsl.registers import add_counter, assign_bindings, settle_offsets
+from shadewright.front.hlsl.registers import add_counter, assign_bindings, settle_offsets, split_arrays
+from shadewright.front.hlsl.variables import copy_assigned_uniforms
 from shadewright.front.lower.program import lower_program
 from shadewright.front.options import Options
 from shadewright.front.preprocessed import Preprocessed
@@ -60,6 +61,10 @@ def _compile(context: Context) -> Module | None:
     return module
 
 
+def parse_only(source: Preprocessed, options: Options, diagnostics: Diagnostics) -> None:
+    parser_of(HlslChecker(source, options, diagnostics)).file()
+
+
 def parser_of(context: Context) -> HlslParser:
     """It gives a tree whatever is wrong. Hand each declaration to `context.check_outer`, and then call `finish`."""
     source = context.source
@@ -82,6 +87,9 @@ def finish(context: Context) -> None:
     if not context.diagnostics.errors:
         settle_offsets(context)
     assign_bindings(context)
+    if context.settings.flattens_arrays:
+        split_arrays(context)
+    copy_assigned_uniforms(context)
     entries: list[Program] = []
     for routine in context.entries:
         entries.append(close_entry(context, routine))

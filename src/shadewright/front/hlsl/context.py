@@ -188,19 +188,20 @@ class Context(Checker):
         self.is_nvidia = "SPV_NV_ray_tracing" in self.settings.extensions
         ends = Op.TerminateInvocation if options.spirv_version >= 0x10600 else Op.Kill
         self.discard_op = Op.DemoteToHelperInvocation if self.settings.demotes else ends
-        self.is_modern = self.settings.version >= 2021
+        self.is_modern = self.settings.version >= 2021 and not 0 < shader_model(options)[0] < 4
         self.loop_body_shares_scope = False
         self.loop_variables_outlive = not self.is_modern
         self.allows_missing_return = self.settings.allows_missing_return
-        self.returns_void_calls = True
+        self.returns_void_calls = self.assignments_are_places = True
         self.program.language = SourceLanguage.HLSL
         self.program.keep_variables = options.debug
         self.program.has_storage_buffer_class = options.spirv_version >= 0x10400
         self.program.vulkan_memory_model = self.settings.vulkan_memory_model
-        self.program.settles_offsets = True
+        self.program.settles_offsets = self.program.prunes_branches = True
         major, minor = shader_model(options)
         self.shader_model = major * 100 + minor
         self.program.language_version = min(major, 9) * 100 + min(minor, 9) * 10
+        self.is_direct3d9 = self.settings.old_semantics or 0 < major < 4
         self.vocabulary = Vocabulary(self.settings.has_16bit_types)
         self.file_scope = self.scope = Scope("", None, None)
         self.builtin_scope = Scope("", None, None)  # of expansions: it cannot see the user's names
@@ -224,6 +225,7 @@ class Context(Checker):
         self.resources: list[Resource] = []
         self.globals_block: Variable | None = None
         self.has_resource_structs = False
+        self.assignable_uniforms: list[Variable] = []
         self.has_push_constants = False
         self.constant_ids: set[int] = set()
         self.made_globals: dict[str, Variable] = {}  # built-in inputs, ray payloads and heaps
@@ -278,7 +280,15 @@ class Context(Checker):
     def need(self, requirement: str, token: Token) -> None:
         if not self.routine.needs:
             self.routine.needs = []
-        self.routine.needs.append((requirement, token))
+        if not self.dead_branches:
+            self.routine.needs.append((requirement, token))
+
+    def frown(self, token: Token, message: str) -> None:
+        """At what DXC refuses, but glslang or FXC let older code do."""
+        if self.is_modern and not self.is_direct3d9:
+            self.error(token, message)
+        else:
+            self.warn(token, message)
 
     def warn(self, token: Token, message: str) -> None:
         if self.operands is None:

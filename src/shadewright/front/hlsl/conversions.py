@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from shadewright._shim import Final
+from shadewright.front.check.access import root_variable
 from shadewright.front.check.checker import IMPOSSIBLE
 from shadewright.front.check.conversions import assemble
 from shadewright.front.hlsl.context import Context
@@ -31,12 +32,14 @@ from shadewright.front.syntax import RUNTIME, Conditional, Convert, Expr, Litera
 from shadewright.front.types import (
     ARRAY,
     B1,
+    BOOL,
     F32,
     HIGH,
     I32,
     IMAGE,
     MATRIX,
     MEDIUM,
+    OPAQUE,
     SCALAR,
     STRUCT,
     Type,
@@ -44,6 +47,7 @@ from shadewright.front.types import (
     is_float,
     is_signed,
     same_type,
+    with_innermost,
 )
 from shadewright.spirv.evaluate import convert as convert_number
 
@@ -101,6 +105,7 @@ def conversion_cost(context: Context, source: Type, target: Type) -> int:
         return _RENAMING if wanted is not None and (wanted.letter == "s") == (given.letter == "s") else IMPOSSIBLE
     if given is not None and wanted is not None:
         is_alike = given.name == wanted.name and same_type(given.content, wanted.content)
+        is_alike = is_alike or (given.name == "sampler" and wanted.name.startswith("sampler"))
         return _RENAMING if is_alike or given.family == wanted.family == "sampler" else IMPOSSIBLE
     if source.kind != STRUCT or target.kind != STRUCT:
         return IMPOSSIBLE
@@ -109,7 +114,16 @@ def conversion_cost(context: Context, source: Type, target: Type) -> int:
     while scope is not None and scope.type is not target:
         scope = scope.base
         cost += _PROMOTION
+    if scope is None and not context.is_modern and _has_like_members(source, target):
+        return _CLASS
     return IMPOSSIBLE if scope is None else cost
+
+
+def _has_like_members(a: Type, b: Type) -> bool:
+    """Before 2021, such structs convert to each other."""
+    if a.has_handle or b.has_handle or len(a.members) != len(b.members):
+        return False
+    return all([same_type(member.type, b.members[index].type) for index, member in enumerate(a.members)])
 
 
 def _is_same_array(source: Type, target: Type) -> bool:
@@ -184,6 +198,8 @@ def _convert_object(context: Context, expr: Expr, type: Type) -> Expr:
         node = Convert(expr, type)
         node.value, node.traits = expr.value, expr.traits
         return node
+    if source.kind == OPAQUE and type.kind == IMAGE:
+        return _given_shape(context, expr, type)
     if source.kind == IMAGE and image_of(source).role != image_of(type).role:
         context.program.needs_legalizing = True
         return instruction(expr.token, type, "@image", {"image": expr})
@@ -191,13 +207,24 @@ def _convert_object(context: Context, expr: Expr, type: Type) -> Expr:
         return expr
     if given is not None and given.content is type:
         return contents(expr, type)
+    if _has_like_members(source, type):
+        return contents(expr, type)
     while expr.type is not type:
         expr = member_of(expr, 0)
     return expr
 
 
+def _given_shape(context: Context, sampler: Expr, type: Type) -> Expr:
+    """Direct3D 9's plain `sampler` becomes the kind that it is first used as."""
+    variable = root_variable(sampler)
+    if variable is None:
+        return context.wrong(sampler.token, f"declare this sampler as a {type.name}")
+    variable.type, sampler.type = with_innermost(variable.type, type), type
+    return sampler
+
+
 def contents(buffer: Expr, struct: Type) -> Expr:
-    """All that a ConstantBuffer holds."""
+    """All that a ConstantBuffer, or a struct with the same members, holds."""
     steps = Steps()
     held = steps.hold_place(buffer)
     whole = assemble(buffer.token, struct, [member_of(held, index) for index in range(len(struct.members))])
@@ -216,6 +243,10 @@ def implicit(context: Context, expr: Expr, type: Type) -> Expr:
 def adapted_output(context: Context, argument: Expr, type: Type) -> Expr:
     """Memory of this type that stands for an argument of another. Lowering converts only between bases."""
     source = argument.type
+    variable = root_variable(argument) if source.has_handle else None
+    if variable is not None and variable.is_const:  # a global resource: what comes back is dropped
+        token = argument.token
+        return Steps().as_property(argument, incoming_value(token, source), zero_of(token, BOOL), None)
     if source.kind == STRUCT:
         return convert(context, argument, type)
     if source.kind > MATRIX or type.kind > MATRIX or (source.rows == type.rows and source.columns == type.columns):

@@ -188,7 +188,7 @@ class _Wrapper:
         for parameter in passed:
             type = parameter.variable.type
             value = streams.pop(0) if self.is_stream(parameter) else None
-            if parameter in inputs:
+            if parameter in inputs and type.components:
                 port, is_arrayed = inputs[parameter]
                 value = read_all(context, port, type) if is_arrayed else read(context, port, None)
             if parameter.variable.mode != IN or value is None:
@@ -201,7 +201,8 @@ class _Wrapper:
         else:
             write(context, returned, index, steps.hold(result), steps)
         for parameter, port in outputs:
-            write(context, port, index, arguments[parameter], steps)
+            if parameter.variable.written or parameter.variable.mode != OUT:
+                write(context, port, index, arguments[parameter], steps)
         return steps
 
     def local(self, parameter: Variable, value: Expr | None, steps: Steps) -> Expr:

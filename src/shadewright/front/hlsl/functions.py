@@ -16,7 +16,7 @@ from shadewright.front.hlsl.tables.attributes import SHADER_STAGES
 from shadewright.front.hlsl.variables import check_new_name, formatted, holds_resources
 from shadewright.front.symbols import IN, IN_PLACE, INOUT, OUT, Function, Overloads, Variable
 from shadewright.front.syntax import Block, Call, Declaration, Declarator, FunctionDeclaration
-from shadewright.front.types import ARRAY, ERROR, IMAGE, OPAQUE, PRECISE, READ_ONLY, STRUCT, innermost, same_type
+from shadewright.front.types import ARRAY, ERROR, IMAGE, OPAQUE, PRECISE, READ_ONLY, STRUCT, VOID, innermost, same_type
 from shadewright.spirv.spec import Op, StorageClass
 
 MAX_PARAMETERS: Final = 254  # SPIR-V's own limit, less `this`
@@ -68,7 +68,8 @@ def _parameter(context: Context, declaration: Declaration) -> Parameter:
     qualified = read_qualifiers(context, declaration.qualifiers + spec.qualifiers, "parameter")
     declarator = declaration.declarators[0] if declaration.declarators else None
     token = declarator.token if declarator is not None else declaration.token
-    type = require_complete(context, token, resolve_type(context, spec))
+    type = resolve_type(context, spec)
+    type = require_complete(context, token, type) if type is not context.scope.type or type is VOID else type
     variable = Variable(token.text if declarator is not None else "", token, type, StorageClass.Function)
     parameter = Parameter(variable, qualified, declarator.annotations if declarator is not None else EMPTY)
     if declarator is not None:
@@ -114,6 +115,10 @@ def declare_function(context: Context, declaration: FunctionDeclaration) -> None
     if context.level > GLOBAL_LEVEL:
         if declaration.body is not None:
             context.error(token, "a function cannot be defined inside another")
+        else:
+            frame = context.enter(context.file_scope)
+            declare_function(context, declaration)
+            context.leave(frame)
         return
     path = declaration.path
     owner = scope_of(context, path.scope) if path is not None and path.scope is not None else outer
@@ -254,6 +259,11 @@ def settle_references(context: Context) -> None:
                     changed = _refer(context, call, index, parameter.mode)
                     if changed in owners and changed is not None:
                         pending.append(owners[changed])
+    # DXC passes outputs by reference, and shaders rely on one that is not written keeping its value.
+    for function in calls:
+        for parameter in function.parameters:
+            if parameter.mode == OUT and not context.routines[function].stage and not parameter.type.has_handle:
+                parameter.mode = INOUT
 
 
 def _refer(context: Context, call: Call, index: int, mode: int) -> Variable | None:

@@ -89,7 +89,7 @@ def multiply(context: Context, token: Token, a: Expr, b: Expr) -> Expr:
                 operate(context, token, T.STAR, cell_of(a, row, at), cell_of(b, at, column)) for at in range(inner)
             ]
             cells.append(_sum(context, token, T.PLUS, terms))
-    return steps.then(assemble(token, result, cells))
+    return steps.then(assemble(token, result, cells) if cells[1:] else renumbered(cells[0], result))
 
 
 def transpose(context: Context, token: Token, matrix: Expr) -> Expr:

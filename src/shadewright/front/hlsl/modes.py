@@ -117,7 +117,9 @@ def _set_primitive(context: Context, routine: Routine, program: Program) -> None
     for parameter in shaped:
         shape = shape_of_geometry(parameter)
         mode, count = _PRIMITIVES[shape]
-        if parameter.variable.type.length != count or shape != shape_of_geometry(shaped[0]):
+        if (
+            parameter.variable.type.length != count and parameter.variable.type.components
+        ) or shape != shape_of_geometry(shaped[0]):
             context.error(
                 parameter.variable.token, f"a '{shape}' input is an array of {count}, and all inputs must agree"
             )
@@ -139,6 +141,12 @@ def check_needs(context: Context, routine: Routine, program: Program) -> None:
                     context.error(token, f"'{token.text}' cannot be used in a {_STAGE_NAMES[stage]} shader")
             elif stage in _MOST_THREADS and (need == "derivatives" or not 0 < context.shader_model < 606):
                 _group_derivatives(context, routine, program, token)
+            elif stage != "frag" and need == "derivatives":
+                context.error(token, f"'{token.text}' cannot be used in a {_STAGE_NAMES[stage]} shader")
+            elif stage != "frag" and stage not in _MOST_THREADS:
+                context.frown(
+                    token, f"a {_STAGE_NAMES[stage]} shader has no derivatives for '{token.text}'; give a level"
+                )
 
 
 def _group_derivatives(context: Context, routine: Routine, program: Program, token: Token) -> None:

@@ -93,10 +93,8 @@ def register(context: Context, type: Type, name: str, family: str, letter: str, 
 def _made(context: Context, token: Token, name: str, arguments: list[Type | Expr], orientation: str) -> Type | None:
     first = arguments[0] if arguments else VOID
     content = first if isinstance(first, Type) else VOID
-    full_name = f"{name}<{spelled_arguments(arguments)}>" if arguments else name
+    full_name = f"{name}<{spelled_arguments(arguments)}>" if arguments and not name.startswith("sampler") else name
     if name in words.SAMPLERS:
-        if name == "sampler":
-            return object_type(context, token, "SamplerState", EMPTY, "")
         return register(context, declared_by(OPAQUE, name, Op.TypeSampler, []), name, "sampler", "s", VOID)
     if name == "RaytracingAccelerationStructure":
         return register(context, declared_by(OPAQUE, name, Op.TypeAccelerationStructureKHR, []), name, "", "t", VOID)

@@ -35,7 +35,7 @@ class HlslOptions:
         self.invert_y = False
         self.zero_based_vertex = False  # SV_VertexID leaves out the draw's first vertex
         self.zero_based_instance = False
-        self.old_semantics = False  # POSITION, VPOS and their kin are system values whatever the profile
+        self.old_semantics = False  # whatever the profile, POSITION is a system value and globals can be assigned
         self.sorts_locations = False  # by semantic, not by declaration
         self.finite_math = False
         self.allows_missing_return = False
@@ -71,3 +71,11 @@ def predefined_macros(options: Options) -> dict[str, int]:
     if settings.has_16bit_types:
         macros["__HLSL_ENABLE_16_BIT"] = 1
     return macros
+
+
+def glslang_settings() -> HlslOptions:
+    """What code that was written for glslang's HLSL expects."""
+    settings = HlslOptions()
+    settings.version = 2018
+    settings.demotes = settings.direct3d_w = False
+    return settings

@@ -25,8 +25,6 @@ class HlslPacking(Packing):
         return type.kind == MATRIX and not is_float(type.base)
 
     def alignment(self, type: Type) -> int:
-        if type.kind == STRUCT and not type.members:
-            return 1
         if type.kind == VECTOR and self.rules == "cbuffer":
             return _REGISTER if self.stores_as_array(type) else scalar_size(type)
         return super().alignment(type)

@@ -44,7 +44,7 @@ class HlslParser(TypeParser):
         super().__init__(tokens, diagnostics, vocabulary)
         self.hoisted: list[Stmt] = []  # what the conditions of the open statements have declared
         self.in_template = False  # the next name that is declared is a template's
-        self.in_struct = False
+        self.in_function = False
 
     def at(self, position: int) -> HlslParser:
         self.position = position
@@ -129,10 +129,28 @@ class HlslParser(TypeParser):
         while True:
             if self.token.kind == T.LEFT_BRACKET:
                 qualifiers = qualifiers + self.attributes()
+            elif self.token.text == "layout" and self.peek(1).kind == T.LEFT_PAREN:
+                qualifiers = qualifiers + self.layout()
             elif self.at_qualifier():
                 qualifiers = [*qualifiers, Qualifier(self.advance())]
             else:
                 return qualifiers
+
+    def layout(self) -> list[Qualifier]:
+        """glslang lets HLSL have GLSL's `layout(...)`. Each entry is read as the `vk::` attribute of its name."""
+        keyword = self.advance()
+        entries: dict[str, Qualifier] = {}
+        while self.accept(T.COMMA if entries else T.LEFT_PAREN):
+            token = self.expect(T.NAME, "a name")
+            entry = entries[token.text] = Qualifier(respelled(token, f"vk::{token.text}"))
+            entry.is_attribute = True
+            entry.arguments = [self.assignment()] if self.accept(T.ASSIGN) else EMPTY
+        self.expect(T.RIGHT_PAREN, "',' or ')'")
+        if "set" in entries and "binding" in entries:
+            entries["binding"].arguments = entries["binding"].arguments + entries.pop("set").arguments
+        elif "set" in entries:
+            self.complain(keyword, "a layout with a set needs a binding too")
+        return list(entries.values())
 
     def annotations(self) -> list[Qualifier]:
         """Semantics, `register(...)` and `packoffset(...)`. A bit-field's width is the value of a `:`."""
@@ -178,13 +196,13 @@ class HlslParser(TypeParser):
 
     def rest_of_declarator(self, declarator: Declarator) -> Declarator:
         name = declarator.token.text
-        if self.depth and not self.in_struct and (name in self.vocabulary.types or name in self.vocabulary.templates):
+        if self.in_function and (name in self.vocabulary.types or name in self.vocabulary.templates):
             self.shadowed.add(name)
         declarator.dimensions = self.dimensions()
         if self.token.kind == T.LEFT_BRACKET:
             self.diagnostics.warning(self.attributes()[0].token, "an attribute belongs before the declaration")
         declarator.annotations = self.annotations()
-        if self.token.kind == T.LEFT_BRACE and not self.depth:
+        if self.token.kind == T.LEFT_BRACE and not self.in_function:
             self.skip_braces()  # an effect's states
         elif self.accept(T.ASSIGN):
             if self.token.text in _STATE_INITIALIZERS and self.peek(1).kind in (T.NAME, T.LEFT_BRACE):
@@ -233,8 +251,8 @@ class HlslParser(TypeParser):
     def group_body(self, group: Group) -> None:
         self.descend()
         members = group.members = []
-        outer = self.in_struct
-        self.in_struct = True
+        outer = self.in_function
+        self.in_function = False
         if self.expect(T.LEFT_BRACE, "'{'").kind == T.LEFT_BRACE:
             self.recovering = False
             while self.token.kind != T.RIGHT_BRACE and self.token.kind != T.END:
@@ -245,7 +263,7 @@ class HlslParser(TypeParser):
                     members.append(self.declaration())
                     self.resynchronize(start)
             group.end = self.expect(T.RIGHT_BRACE, "'}'")
-        self.in_struct = outer
+        self.in_function = outer
         self.depth -= 1
 
     def learn_type(self, name: Token) -> None:
@@ -367,8 +385,8 @@ class HlslParser(TypeParser):
         return Declaration(token, qualifiers, spec, declarators)
 
     def function(self, name: Token, path: TypeSpec | None, qualifiers: list[Qualifier], result: TypeSpec) -> Stmt:
-        outer = self.in_struct
-        self.in_struct = False
+        outer = self.in_function
+        self.in_function = True
         self.descend()
         function = FunctionDeclaration(name, qualifiers, result, self.parameters())
         function.path = path
@@ -381,8 +399,9 @@ class HlslParser(TypeParser):
         else:
             self.end_statement()
         self.depth -= 1
-        self.in_struct = outer
-        self.shadowed.clear()
+        self.in_function = outer
+        if not outer:
+            self.shadowed.clear()
         return function
 
     def single_declaration(self) -> Declaration:

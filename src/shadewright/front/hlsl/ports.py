@@ -140,7 +140,14 @@ class Interface:
         self.taken: set[str] = set()  # semantics
         self.distances: dict[Variable, list[Port]] = {}
         self.streams: list[tuple[Type, Port]] = []
-        self.has_old_semantics = context.settings.old_semantics or 0 < context.shader_model < 400
+
+    def old_name(self, stem: str, place: str) -> str:
+        """Without a profile, a file that has no SV_ semantic at all is taken for Direct3D 9's."""
+        context, name = self.context, OLD_SEMANTICS.get((stem.upper(), place), "")
+        if not name or place == "fo" or context.is_direct3d9:
+            return name
+        is_newer = context.shader_model or any([token.text[:3].upper() == "SV_" for token in context.source.tokens])
+        return "" if is_newer else name
 
     def port(self, type: Type, token: Token, said: Qualified, semantic: Token | None, origin: Origin) -> Port:
         port = Port(type, token)
@@ -175,23 +182,26 @@ class Interface:
         port.semantic = f"{stem}{origin.number}" if is_inherited else origin.semantic
         origin.number += 1
         name = SPELLINGS.get(stem.upper(), "")
-        if not name and port.number == 0 or place == "fo":
-            is_old = self.has_old_semantics or place == "fo"
-            name = name or (OLD_SEMANTICS.get((stem.upper(), place), "") if is_old else "")
+        if not name and (port.number == 0 or place == "fo"):
+            name = self.old_name(stem, place)
         explicit = said.attributes.get("vk::builtin")
-        key = f"{place} {name or stem.upper()} {port.number}"
+        key = f"{place} {name}{port.number}" if name else f"{place} {port.semantic}"
         if any([part.kind > STRUCT or part.has_handle for part in types_within(port.type)]):
             context.error(token, f"{spell(port.type)} cannot be {PLACES[place]}")
         elif explicit is not None:
             self.explicit_built_in(port, explicit.texts[0], origin)
-        elif not stem:
-            context.error(token, f"'{token.text}' is {PLACES[place]}, so it needs a semantic")
+        elif not stem and place not in SYSTEM_ONLY:
+            context.frown(token, f"'{token.text}' is {PLACES[place]}, so it needs a semantic")
+            port.semantic = token.text
+            self.varying(port, said, origin, False)
         elif key in self.taken and not (place == "hs" or (name == "SV_Target" and "vk::index" in said.attributes)):
             context.error(token, f"the semantic '{port.semantic}' is used twice")
         elif (name and place not in _uses(name)) or (
             not name and (place in SYSTEM_ONLY or stem.upper().startswith("SV_"))
         ):
-            context.error(token, f"the semantic '{stem}' cannot be {PLACES[place]}")
+            context.error(
+                token, f"{f'the semantic {stem!r}' if stem else 'a value with no semantic'} cannot be {PLACES[place]}"
+            )
         elif name and _uses(name)[place]:
             self.system_value(port, name, _uses(name)[place], origin)
         else:
@@ -248,10 +258,9 @@ class Interface:
         is_array = SEMANTICS[name][0].endswith("]")
         most = int(size or 8) if is_array else type.components
         is_short = origin.place in _OUTPUTS and not is_array and declared.components < most
-        is_fraction = (
-            is_float(innermost(declared).base) and not is_float(type.base) and port.semantic.upper() != "VFACE"
-        )
-        if declared.components > most or is_short or is_fraction or innermost(declared).kind > MATRIX:
+        if is_float(innermost(declared).base) and name in ("SV_Coverage", "SV_InnerCoverage", "SV_StencilRef"):
+            context.error(port.token, f"'{name}' must be uint, not {spell(declared)}")
+        if declared.components > most or is_short or innermost(declared).kind > MATRIX:
             context.error(port.token, f"'{name}' must be {SEMANTICS[name][0]}, not {spell(declared)}")
             return
         if built_in == "BaryCoordKHR" and "noperspective" in origin.interpolation:

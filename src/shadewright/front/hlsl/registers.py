@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from shadewright._shim import Final
+from shadewright.front.check.conversions import assemble
 from shadewright.front.check.expressions import constant_integer
 from shadewright.front.hlsl.context import Context, Resource
+from shadewright.front.hlsl.nodes import name_of
 from shadewright.front.hlsl.objects import counter_block
 from shadewright.front.hlsl.options import ALL_SPACES
 from shadewright.front.packing import scalar_size
-from shadewright.front.symbols import Decor, Variable
+from shadewright.front.symbols import Decor, Variable, decor_value
 from shadewright.front.syntax import Expr, Field, Index, Name, Qualifier
 from shadewright.front.types import ARRAY, STRUCT, VECTOR, Type, innermost, with_innermost
 from shadewright.spirv.spec import Decoration, StorageClass
@@ -209,9 +211,55 @@ class _Binder:
             self.context.error(variable.token, f"no -fvk-bind-register is given for {register} in space {space}")
 
 
+def _check_use(context: Context, resource: Resource) -> None:
+    variable, attributes = resource.variable, resource.qualified.attributes
+    if (
+        variable.used
+        and variable.type.name.startswith("SubpassInput")
+        and "vk::input_attachment_index" not in attributes
+    ):
+        context.error(variable.token, f"'{variable.name}' needs [[vk::input_attachment_index(...)]]")
+    if context.settings.flattens_arrays and variable.type.runtime_sized and not resource.role:
+        context.error(variable.token, f"'{variable.name}' has no size, so its elements cannot each get a binding")
+
+
+def split_arrays(context: Context) -> None:
+    """Each element of a bound array becomes a variable with its own binding, and the array a static made of them."""
+    for resource in context.resources:
+        variable = resource.variable
+        block = innermost(variable.type)
+        if variable.type.length and resource.owner is None and block in context.objects:
+            if variable.counter is not None:
+                block.counter = counter_block(context)
+            variable.initializer = _elements(context, variable, variable.type, variable.name, 0)
+            variable.storage, variable.decorations, variable.counter = StorageClass.Private, [], None
+            context.program.initialized.insert(0, variable)
+            context.program.needs_legalizing = True
+
+
+def _elements(context: Context, array: Variable, type: Type, name: str, first: int) -> Expr:
+    token = array.token or context.source.tokens[0]
+    if type.kind != ARRAY:
+        return name_of(token, _element(array, type, name, first))
+    step = descriptor_count(context, type.element)
+    parts = [_elements(context, array, type.element, f"{name}[{at}]", first + at * step) for at in range(type.length)]
+    return assemble(token, type, parts)
+
+
+def _element(array: Variable, type: Type, name: str, position: int) -> Variable:
+    element = Variable(name, array.token, type, array.storage)
+    element.decorations = [each for each in array.decorations if each.kind != Decoration.Binding and not each.constants]
+    element.decorate(Decoration.Binding, [decor_value(array.decorations, Decoration.Binding) + position])
+    if array.counter is not None:
+        element.counter = _element(array.counter, innermost(array.counter.type), f"counter.var.{name}", position)
+    return element
+
+
 def assign_bindings(context: Context) -> None:
     """Unused resources take their turn too, so that every entry point of a file gets the same numbers."""
     binder = _Binder(context)
+    for resource in context.resources:
+        _check_use(context, resource)
     if context.settings.registers:
         for resource in context.resources:
             binder.bind_mapped(resource)
@@ -219,8 +267,6 @@ def assign_bindings(context: Context) -> None:
         binder.bind_rest([resource for resource in context.resources if not binder.bind_stated(resource)])
     for resource in context.resources if context.settings.reflects else []:
         if resource.owner is not None:
-            from shadewright.front.hlsl.nodes import name_of
-
             decor = Decor(Decoration.CounterBuffer, [])
             decor.constants = [name_of(context.source.tokens[0], resource.variable)]
             resource.owner.variable.decorations = [*resource.owner.variable.decorations, decor]

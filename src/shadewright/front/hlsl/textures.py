@@ -166,19 +166,19 @@ def _follow(context: Context, token: Token, texture: Expr, operands: dict[str, E
     name, type = token.text, texture.type
     action = _METHODS[name][1]
     offset = operands.get("offset")
-    if offset is not None and offset.value is None:
+    if offset is not None and offset.value is None and action != "load":
         context.program.needs_legalizing |= action != "gather"
-    elif offset is not None and not any(offset.value or EMPTY):
+    elif offset is not None and offset.value is not None and not any(offset.value):
         del operands["offset"]
     elif offset is not None and action != "gather" and not all([-8 <= part <= 7 for part in offset.value or EMPTY]):
-        context.error(offset.token, "a texel offset must lie from -8 to 7")
+        context.warn(offset.token, "not every device allows a texel offset outside -8 to 7")
     if action == "sample":
         if name == "SampleCmpLevelZero":
             operands["lod"] = number_literal(token, FLOAT, 0)
         if "lod" not in operands and "dPdx" not in operands:
             context.need("levels", token)
         if "compare" in operands:
-            return instruction(token, FLOAT, "@sample", operands)
+            return to_scalar(instruction(token, type.element.element, "@sample", operands), F32)
         return _as_content(context, instruction(token, type.element, "@sample", operands), type)
     if action == "gather":
         return _gather(context, token, operands)
@@ -237,6 +237,10 @@ def _load(context: Context, token: Token, operands: dict[str, Expr]) -> Expr:
         position = steps.hold(operands["P"])
         last = position.type.rows - 1
         operands["P"], operands["lod"] = swizzle_of(position, list(range(last))), element_at(position, last)
+    if "offset" in operands and operands["offset"].value is None:  # SPIR-V takes only constants
+        layer: list[Expr] = [number_literal(token, INT, 0)] * image.arrayed
+        moved = from_values(context, token, operands["P"].type, [operands.pop("offset"), *layer])
+        operands["P"] = context.expand(token, "P + moved", {"P": operands["P"], "moved": moved})
     texel = instruction(token, type.element, "@read" if image.role == "image" else "@fetch", operands)
     return steps.then(_as_content(context, texel, type))
 

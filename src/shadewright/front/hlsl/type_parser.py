@@ -18,6 +18,7 @@ from shadewright.source.token import Token
 _QUALIFIERS: Final[dict[str, str]] = words.QUALIFIERS
 _TYPES: Final[set[str]] = words.TYPES
 _TYPE_PREFIXES: Final = {"const", "unorm", "snorm", "row_major", "column_major", "typename", "unsigned", "struct"}
+_MOST_SWIZZLES: Final = 16
 _LONGEST_ARGUMENTS: Final = 2000  # in tokens; looking further ahead at every name would be quadratic
 
 
@@ -62,10 +63,14 @@ class TypeParser(Parser):
         if literal is not None:
             return literal
         # The lexer takes `1.0.xx` and `1.xx` for one number each.
-        digits, _, swizzle = token.text.rpartition(".")
+        digits = token.text.rstrip("xyzwrgba.")
+        swizzles = token.text[len(digits) :].split(".")
         literal = literals.number(respelled(token, digits), self.vocabulary.has_16bit_types) if digits else None
-        if literal is not None and swizzle and not swizzle.strip("xr"):
-            return Field(respelled(token, swizzle), literal)
+        if literal is not None and not swizzles[0] and all(swizzles[1:]) and len(swizzles) < _MOST_SWIZZLES:
+            operand: Expr = literal
+            for swizzle in swizzles[1:]:
+                operand = Field(respelled(token, swizzle), operand)
+            return operand
         self.diagnostics.error(token, f"'{token.text}' is not a number")
         return Missing(token)
 

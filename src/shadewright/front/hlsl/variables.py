@@ -9,7 +9,7 @@ from shadewright.front.check.conversions import coerce
 from shadewright.front.check.expressions import check, check_initializer, with_dimensions
 from shadewright.front.hlsl.attributes import inline_decorations, number_of, read_qualifiers
 from shadewright.front.hlsl.context import Context, Qualified, Resource
-from shadewright.front.hlsl.nodes import Steps, assignment, name_of, zero_of
+from shadewright.front.hlsl.nodes import Steps, assignment, member_of, name_of, zero_of
 from shadewright.front.hlsl.numerics import precision_of, settled_type, spell
 from shadewright.front.hlsl.objects import block_of, constant_buffer, image_like, make_read_only, new_member
 from shadewright.front.hlsl.packing import CONSTANTS, STORAGE, TEXTURE_CONSTANTS
@@ -24,11 +24,13 @@ from shadewright.front.syntax import (
     RUNTIME,
     SPECIALIZED,
     Braces,
+    Call,
     Conditional,
     Declaration,
     Declarator,
     Expr,
     Literal,
+    Name,
     Qualifier,
     TypeSpec,
 )
@@ -103,16 +105,38 @@ def declare_variables(
             variable.decorations = inline_decorations(qualified)
         if is_auto:
             _deduce(context, variable, declarator.initializer)
+        # Older compilers let an initializer see the outer variable that the new one hides.
+        is_early = is_auto or (
+            is_local and not context.is_modern and token.text in context.symbols and type.kind <= MATRIX
+        )
+        if is_early and not is_auto:
+            _initialize(context, variable, declarator.initializer)
         context.introduce(variable)
         if innermost(type) is TEXT:
+            variable.storage = StorageClass.Private
+            if spec.token.text == "string" and declarator.initializer is None:
+                context.frown(token, "a string needs an initializer")
+            continue
+        if type.op == Op.TypeRayQueryKHR and declarator.initializer is not None:
+            _alias_query(context, variable, declarator.initializer)
             continue
         if is_local or "static" in qualified.words:
-            if not is_auto:
+            if not is_early:
                 _initialize(context, variable, declarator.initializer)
             _declare_own(context, declaration, variable, qualified)
         else:
             _declare_external(context, variable, qualified, declarator, spec, block)
         variable.precision = precision_of(variable.type) if variable.type.variant else 0
+
+
+def _alias_query(context: Context, variable: Variable, initializer: Expr) -> None:
+    """A RayQuery cannot be copied, so a second name stands for the same one. `RayQuery<...>()` is a new one."""
+    if not isinstance(initializer, Call) or initializer.arguments:
+        source = check_initializer(context, initializer, variable.type)
+        if isinstance(source, Name) and source.variable is not None and context.level > GLOBAL_LEVEL:
+            context.symbols[variable.name] = source.variable
+        elif source.type is not ERROR:
+            context.error(source.token, "a RayQuery can be initialized only from another variable")
 
 
 def _deduce(context: Context, variable: Variable, initializer: Expr | None) -> None:
@@ -262,6 +286,13 @@ def _specialize(context: Context, variable: Variable, declarator: Declarator, nu
         context.program.interface.append(variable)
 
 
+def _unbound_storage(context: Context, token: Token, is_pushed: bool) -> int:
+    if is_pushed and context.has_push_constants:
+        context.error(token, "a shader can have only one block of push constants")
+    context.has_push_constants |= is_pushed
+    return StorageClass.PushConstant if is_pushed else StorageClass.ShaderRecordBufferKHR
+
+
 def _declare_unbound(context: Context, variable: Variable, token: Token, said: Qualified) -> None:
     """Push constants, or a shader record."""
     made = context.objects.get(variable.type)
@@ -278,10 +309,7 @@ def _declare_unbound(context: Context, variable: Variable, token: Token, said: Q
         )
         context.error(token, f"{wanted}, not {spell(variable.type)}")
         return
-    if is_pushed and context.has_push_constants:
-        context.error(token, "a shader can have only one block of push constants")
-    context.has_push_constants |= is_pushed
-    variable.storage = StorageClass.PushConstant if is_pushed else StorageClass.ShaderRecordBufferKHR
+    variable.storage = _unbound_storage(context, token, is_pushed)
     name = "ConstantBuffer" if made is not None else "PushConstant"
     variable.type = constant_buffer(context, name, content, variable.storage, STORAGE)
     variable.is_const = True
@@ -298,13 +326,15 @@ def declare_resource(context: Context, variable: Variable, said: Qualified, anno
     if "globallycoherent" in said.words:
         variable.decorate(Decoration.Coherent, EMPTY)
     is_attachment = inner.kind == IMAGE and image_of(inner).dim == Dim.SubpassData
-    if is_attachment != ("vk::input_attachment_index" in said.attributes):
-        context.error(token, "a SubpassInput, and nothing else, must have [[vk::input_attachment_index(...)]]")
-    elif is_attachment:
-        variable.decorate(Decoration.InputAttachmentIndex, [number_of(said, "vk::input_attachment_index")])
+    if not is_attachment and "vk::input_attachment_index" in said.attributes:
+        context.error(token, "only a SubpassInput can have 'vk::input_attachment_index'")
+    elif is_attachment and (type.kind == ARRAY or "vk::input_attachment_index" in said.attributes):
+        variable.decorate(Decoration.InputAttachmentIndex, [number_of(said, "vk::input_attachment_index", 0)])
     if "vk::combinedImageSampler" in said.attributes and inner.kind == IMAGE:
         variable.type = image_like(context, type, "sampler", 0)
     made = context.objects.get(inner)
+    if made is not None and made.family in ("structured", "append", "consume") and type.depth > inner.depth + 1:
+        context.error(token, "an array of structured buffers can have only one dimension")
     if made is None:
         context.program.needs_legalizing = context.has_resource_structs = True
     resource = Resource(variable, said, made.letter if made is not None else "")
@@ -337,8 +367,20 @@ def add_uniform(
             resource.role = "globals"
             add_resource(context, resource)
     variable.block, variable.member, variable.storage = block, len(block.type.members), block.storage
-    variable.access = READ_ONLY
     block.type.members.append(make_read_only(member, block.storage))
+    if block is context.globals_block and (context.is_direct3d9 or context.settings.version == 2016):
+        context.assignable_uniforms.append(variable)
+    else:
+        variable.access = READ_ONLY
+
+
+def copy_assigned_uniforms(context: Context) -> None:
+    """Older code assigns to globals that the host sets. Each of those becomes a static that starts as a copy."""
+    for variable in context.assignable_uniforms:
+        if variable.written and variable.block is not None and variable.token is not None:
+            variable.initializer = member_of(name_of(variable.token, variable.block), variable.member)
+            variable.block, variable.storage = None, StorageClass.Private
+            context.program.initialized.insert(0, variable)
 
 
 def _new_block(context: Context, name: str, token: Token | None, use: int) -> Variable:
@@ -349,11 +391,12 @@ def _new_block(context: Context, name: str, token: Token | None, use: int) -> Va
 def declare_buffer(context: Context, group: Group) -> None:
     """A cbuffer or tbuffer. Its members are globals, and what is not data only stands inside it."""
     said = read_qualifiers(context, group.qualifiers, "cbuffer")
-    is_record = any([name in said.attributes for name in _RECORD_ATTRIBUTES])
+    is_pushed = "vk::push_constant" in said.attributes
+    is_record = is_pushed or any([name in said.attributes for name in _RECORD_ATTRIBUTES])
     use = STORAGE if is_record else CONSTANTS if group.keyword == "cbuffer" else TEXTURE_CONSTANTS
     block = _new_block(context, group.token.text, group.token, use)
     if is_record:
-        block.storage = StorageClass.ShaderRecordBufferKHR
+        block.storage = _unbound_storage(context, group.token, is_pushed)
     for statement in group.members or EMPTY:
         if isinstance(statement, Declaration) and statement.spec is not None:
             declare_variables(context, statement, statement.spec, block)

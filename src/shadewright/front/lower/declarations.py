@@ -238,7 +238,7 @@ class Declarations:
         for part in parts_of(type):
             parts.append(self.constant(part, value, start))
             start += part.components
-        return self.pool.composite(self.type(type), parts)
+        return self.pool.composite(self.type(type), parts) if parts else self.pool.null(self.type(type))
 
     def filled(self, type: Type, number: int) -> Inst:
         return self.constant(type, [float(number) if is_float(type.base) else number] * type.components)

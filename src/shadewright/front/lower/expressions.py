@@ -83,7 +83,7 @@ def value_of(emitter: Emitter, expr: Expr) -> Inst:
     elif isinstance(expr, (Field, Index)):
         inst = load(emitter, place_of(emitter, expr))
     elif isinstance(expr, Assign):
-        return _assign(emitter, expr)
+        return _assign(emitter, expr, None if isinstance(expr.target, Property) else place_of(emitter, expr.target))
     elif isinstance(expr, Construct):
         parts = [value_of(emitter, argument) for argument in expr.arguments]
         inst = values.construct(emitter, expr.type, parts, [argument.type for argument in expr.arguments])
@@ -151,6 +151,10 @@ def place_of(emitter: Emitter, expr: Expr) -> Place:
         if isinstance(expr, Compound):
             _run_steps(emitter, expr.steps)
             return place_of(emitter, expr.result)
+        if isinstance(expr, Assign) and expr.is_place:
+            place = place_of(emitter, expr.target)
+            _assign(emitter, expr, place)
+            return place
         if isinstance(expr, Property) and expr.written:
             place = Place(value_of(emitter, expr), expr.type, NOWHERE)
             value, place.root, place.storage = place.root, emitter.local(expr.type), StorageClass.Function
@@ -240,13 +244,11 @@ def _conditional(emitter: Emitter, node: Conditional) -> Inst:
     return merge if node.type is VOID else emitter.op(Op.Phi, node.type, incoming)
 
 
-def _assign(emitter: Emitter, node: Assign) -> Inst:
+def _assign(emitter: Emitter, node: Assign, place: Place | None) -> Inst:
+    """A property has no place."""
     target, operation = node.target, node.operation
     if isinstance(target, Property):
         _run_steps(emitter, target.steps)
-        place = None
-    else:
-        place = place_of(emitter, target)
     source = node.source if operation is None else operation.right
     assert source is not None
     old = value = value_of(emitter, source)

@@ -99,12 +99,12 @@ def _emit(call: Invocation, op: int, operands: Operands) -> Inst:
     if op == Op.ImageWrite:
         return emitter.emit(op, None, operands.args, words)
     compares = op <= Op.ImageSampleProjDrefExplicitLod and (op - Op.ImageSampleImplicitLod) & 2
-    texel = FLOAT if compares else call.places[0].type.element
+    texel = call.places[0].type.element.element if compares else call.places[0].type.element
     status = call.find("status")
     sparse = max(call.find("texel"), status)
     if sparse < 0:
         value = emitter.emit(op, emitter.type(texel), operands.args, words)
-        return splat(emitter, value, call.function.result) if texel is FLOAT else value
+        return splat(emitter, value, call.function.result) if compares else value
     pair = emitter.pool.intern(Op.TypeStruct, None, [emitter.type(INT), emitter.type(texel)], EMPTY)
     result = emitter.emit(_SPARSE[op], pair, operands.args, words)
     parts, given = [INT, texel], int(status < 0)

@@ -104,6 +104,10 @@ def _if_chain(emitter: Emitter, first: If) -> None:
     statement: Stmt | None = first
     while isinstance(statement, If):
         emitter.origin = statement.token
+        known = statement.condition.value
+        if known is not None and emitter.program.prunes_branches:
+            statement = statement.then if known[0] else statement.otherwise
+            continue
         condition = value_of(emitter, statement.condition)
         then, merge = new_label(), new_label()
         otherwise = merge if statement.otherwise is None else new_label()

@@ -246,7 +246,7 @@ ATTRIBUTES = {
         conflicts="vk::location",
     ),
     "vk::offset": AttributeRow("field global", "A member's offset in its buffer.", ("uint offset", "In bytes.")),
-    "vk::push_constant": AttributeRow("global", "Makes a struct the push constants.", conflicts=_BLOCK_KINDS),
+    "vk::push_constant": AttributeRow("global cbuffer", "Makes a struct the push constants.", conflicts=_BLOCK_KINDS),
     "vk::shader_record_ext": AttributeRow(
         "global cbuffer", "Reads a constant buffer from the shader binding table.", conflicts=_BLOCK_KINDS
     ),

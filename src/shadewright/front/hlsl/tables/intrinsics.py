@@ -360,6 +360,7 @@ INTRINSICS: dict[str, tuple[str, ...]] = {
         "any (any input, uint vertex); ; @frag; !input Vertex",
     ),
     "IsHelperLane": ("Whether this lane runs only to give derivatives.", "bool (); ; @frag; IsHelperInvocationEXT"),
+    "DebugBreak": ("Stops a debugger here.", "void (); ; ; NonSemantic.DebugBreak#1"),
     "printf": ("Sends a formatted message to the debugging layer.", "void (any format, ... values); ; ; !printf"),
     "WaveGetLaneCount": _input("uint", "SubgroupSize", "wave", "How many lanes a wave has."),
     "WaveGetLaneIndex": _input("uint", "SubgroupLocalInvocationId", "wave", "This lane's place in its wave."),

@@ -1,0 +1,27 @@
+"""What one preprocessing of a source leaves for the next, which has other macros."""
+
+from __future__ import annotations
+
+from shadewright._shim import final
+from shadewright.source.token import SourceFile, Token
+
+
+@final
+class LexedFile:
+    def __init__(self, file: SourceFile) -> None:
+        self.file = file
+        # By where a scan starts and its kind: the tokens, which nobody may change, and where it ends.
+        self.scans: dict[int, tuple[list[Token], int]] = {}
+
+
+@final
+class Lexed:
+    """Serves one main file, one thread at a time, while only `Options.defines` changes and no file does.
+
+    A result's #line marks last until the next preprocessing, and its `missing` omits what was looked for earlier.
+    """
+
+    def __init__(self) -> None:
+        self.main: LexedFile | None = None
+        self.headers: dict[tuple[Token, str], LexedFile] = {}  # by the #include's operand and the path
+        self.found: dict[tuple[Token, str, bool], tuple[str, str]] = {}  # by the operand, its name and its quoting
