@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from shadewright.api.functions import to_glsl as to_glsl
     from shadewright.api.functions import to_hlsl as to_hlsl
     from shadewright.api.functions import to_wgsl as to_wgsl
+    from shadewright.build.driver import BuildResult as BuildResult
+    from shadewright.build.driver import build_project as build_project
     from shadewright.reflect.model import Reflection as Reflection
     from shadewright.source.diagnostics import CompileError as CompileError
     from shadewright.source.diagnostics import Diagnostic as Diagnostic
@@ -46,6 +48,7 @@ else:
     _EXPORTS = {
         "api.functions": "assemble compile compile_file compile_files disassemble host_structs optimize reflect "
         "to_amdgpu to_glsl to_hlsl to_wgsl",
+        "build.driver": "BuildResult build_project",
         "reflect.model": "Reflection",
         "source.diagnostics": "CompileError Diagnostic",
         "spirv.edit.builder": "Builder",

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from shadewright._shim import Any
+from shadewright._shim import TYPE_CHECKING, Any
 from shadewright.reflect.interface import Reflector
 from shadewright.reflect.model import Reflection, TargetName
 from shadewright.source.diagnostics import UsageError
 from shadewright.spirv.graph import Module
+
+if TYPE_CHECKING:
+    from shadewright.back.bindings import TargetBinding
 
 
 def reflect(module: Module, *, target: str | None = None, **options: Any) -> Reflection:
@@ -19,8 +22,13 @@ def reflect(module: Module, *, target: str | None = None, **options: Any) -> Ref
         return reflection
     from shadewright.back.bindings import target_bindings
 
+    return with_target(reflection, reflector, target, target_bindings(module, target, **options))
+
+
+def with_target(reflection: Reflection, reflector: Reflector, target: str, bindings: list[TargetBinding]) -> Reflection:
+    """Adds what a translation of the reflector's module has named and bound."""
     reflection.target = target
-    for binding in target_bindings(module, target, **options):
+    for binding in bindings:
         name = TargetName(
             name=binding.name,
             place=binding.place or None,

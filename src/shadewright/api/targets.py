@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
-from shadewright._shim import Final, final
+from shadewright._shim import TYPE_CHECKING, Final, final
 from shadewright.api.names import stage_named, suffixes
 from shadewright.spirv.graph import Module
 
+if TYPE_CHECKING:
+    from shadewright.back.bindings import Translation
+
 # Each target, and the suffix of its files.
 TARGETS: Final = {"spirv": "spv", "spvasm": "spvasm", "hlsl": "hlsl", "glsl": "glsl", "wgsl": "wgsl", "c": "h"}
+TRANSLATED: Final = ("hlsl", "glsl", "wgsl")
 _OTHER_SUFFIXES: Final = {"c": "c", "cpp": "c", "hpp": "c", "inc": "c", "essl": "glsl"}
 
 
@@ -39,21 +43,26 @@ def emit(module: Module, target: Target, label: str) -> bytes:
     return _text(module, target, label).encode("utf-8", "surrogateescape")
 
 
-def _text(module: Module, target: Target, label: str) -> str:
+def translate(module: Module, target: Target) -> Translation:
+    """For the targets in TRANSLATED. Uses the module up."""
     entry, flip_y, clip_space = target.entry, target.flip_y, target.clip_space
     if target.name == "hlsl":
         from shadewright.back.hlsl import translate as hlsl
 
-        return hlsl(module, shader_model=target.shader_model, entry=entry, flip_y=flip_y, clip_space=clip_space).text
+        return hlsl(module, shader_model=target.shader_model, entry=entry, flip_y=flip_y, clip_space=clip_space)
     if target.name == "glsl":
         from shadewright.back.glsl import translate as glsl
 
         version, vulkan = target.glsl_version, target.glsl_vulkan
-        return glsl(module, version=version, vulkan=vulkan, entry=entry, flip_y=flip_y, clip_space=clip_space).text
-    if target.name == "wgsl":
-        from shadewright.back.wgsl import translate as wgsl
+        return glsl(module, version=version, vulkan=vulkan, entry=entry, flip_y=flip_y, clip_space=clip_space)
+    from shadewright.back.wgsl import translate as wgsl
 
-        return wgsl(module, entry=entry, flip_y=flip_y, clip_space=clip_space).text
+    return wgsl(module, entry=entry, flip_y=flip_y, clip_space=clip_space)
+
+
+def _text(module: Module, target: Target, label: str) -> str:
+    if target.name in TRANSLATED:
+        return translate(module, target).text
     if target.name == "c":
         array = c_array(module.to_bytes(), c_identifier(label) + "_spv")
         return f"#pragma once\n#include <stdint.h>\n\nstatic {array}"

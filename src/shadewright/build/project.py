@@ -13,7 +13,7 @@ from shadewright.api.pipeline import options_for
 from shadewright.api.targets import TARGETS
 from shadewright.build.document import Value, parse
 from shadewright.front.options import STAGES, Options
-from shadewright.source.diagnostics import UsageError
+from shadewright.source.diagnostics import Diagnostic, UsageError
 from shadewright.source.files import decode
 
 if TYPE_CHECKING:
@@ -84,16 +84,21 @@ class Shader:
         settings = (self.defines | variant).items()
         options.defines = {name: text for name, value in settings if (text := macro_text(value)) is not None}
         options.include_dirs = [os.path.join(root, folder) for folder in self.include_dirs]
+        options.virtual_dirs = {name: os.path.join(root, folder) for name, folder in self.virtual_dirs.items()}
         return options
 
 
 class Project:
     def __init__(self, path: str) -> None:
         self.path = path
+        self.mentions: dict[str, Value] = {}  # where each source file is first named
         self.root = os.path.dirname(os.path.abspath(path))
         self.output = "build/shaders"
         self.common = Shader("")  # the top-level settings alone
         self.shaders: list[Shader] = []
+
+    def missing(self, file: str) -> Diagnostic:
+        return self.mentions[file].error(f"there is no file '{file}'").diagnostics[0]
 
     def options_for_file(self, path: str) -> Options:
         """For editors, with absolute folders: a listed file's first variant, or else the top-level settings."""
@@ -138,7 +143,7 @@ def load_project(path: str, text: str | None = None) -> Project:
         common.virtual_dirs[prefix.rstrip("/")] = _path(folder)
     targets = {name: _target(name, value) for name, value in _named(keys, "targets").items()}
     common.targets = targets or {"spirv": {"to": "spirv"}}
-    project.shaders = [_shader(name, value, common) for name, value in _named(keys, "shaders").items()]
+    project.shaders = [_shader(name, value, project) for name, value in _named(keys, "shaders").items()]
     return project
 
 
@@ -210,14 +215,15 @@ def _target(name: str, value: Value) -> dict[str, Any]:
     return target
 
 
-def _shader(name: str, value: Value, common: Shader) -> Shader:
+def _shader(name: str, value: Value, project: Project) -> Shader:
+    common = project.common
     keys = value.table(SHADER_KEYS)
     shader = Shader(name)
     vars(shader).update(vars(common), name=name, defines=dict(common.defines), matrix={})
     _read_settings(shader, keys)
     if "sources" not in keys:
         raise value.error(f"the shader '{name}' needs the key 'sources'")
-    shader.sources = _sources(keys["sources"])
+    shader.sources = _sources(keys["sources"], project)
     if "targets" in keys:
         chosen = [target.choice(common.targets) for target in _some(keys["targets"])]
         shader.targets = {target: common.targets[target] for target in chosen}
@@ -242,14 +248,15 @@ def _some(value: Value) -> list[Value]:
     return value.items()
 
 
-def _sources(listed: Value) -> list[Source]:
+def _sources(listed: Value, project: Project) -> list[Source]:
     sources = []
     stages: dict[str, str] = {}
     for value in _some(listed):
         keys = {"file": value} if isinstance(value.expect(str, dict), str) else value.table(SOURCE_KEYS)
         if "file" not in keys:
             raise value.error("a source needs the key 'file'")
-        source = Source(_path(keys.pop("file")))
+        source = Source(_path(keys["file"]))
+        project.mentions.setdefault(source.file, keys.pop("file"))
         for key, member in keys.items():
             known = {"lang": LANGUAGES[:2], "stage": tuple(STAGES)}.get(key)
             setattr(source, key, member.choice(known) if known else member.text())

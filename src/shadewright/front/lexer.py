@@ -33,6 +33,10 @@ _E: Final = 101
 _I: Final = 105
 _P: Final = 112
 _X: Final = 120
+# The kinds of scan.
+_TEXT: Final = 0
+_LINE: Final = 1
+_SKIP: Final = 2
 
 
 def _punctuation_steps() -> bytes:
@@ -130,17 +134,31 @@ class Lexer:
         self.file = file
         self.diagnostics = diagnostics
         self.position = 0
+        self.scans: dict[int, tuple[list[Token], int]] | None = None  # those of a LexedFile
 
     def at_end(self) -> bool:
         return self.position >= len(self.file.code)
 
     def text_run(self) -> list[Token]:
         """From the start of a line to the # of the next directive, or to the end."""
-        return self._scan(False)
+        return self._scan(False) if self.scans is None else self._recall(self.scans, _TEXT)
 
     def line(self) -> list[Token]:
         """The rest of the line."""
-        return self._scan(True)
+        return self._scan(True) if self.scans is None else self._recall(self.scans, _LINE)
+
+    def _recall(self, scans: dict[int, tuple[list[Token], int]], kind: int) -> list[Token]:
+        key = self.position * 3 + kind
+        if key in scans:
+            tokens, self.position = scans[key]
+            return tokens
+        errors = self.diagnostics.errors
+        if kind == _SKIP:
+            self._skip()
+        tokens = [] if kind == _SKIP else self._scan(kind == _LINE)
+        if self.diagnostics.errors == errors:
+            scans[key] = (tokens, self.position)
+        return tokens
 
     def _scan(self, one_line: bool) -> list[Token]:
         file = self.file
@@ -239,6 +257,12 @@ class Lexer:
 
     def skip_to_conditional(self) -> None:
         """From the start of a line to the # of the next directive that may be an #if, #else or one of their kin."""
+        if self.scans is None:
+            self._skip()
+        else:
+            self._recall(self.scans, _SKIP)
+
+    def _skip(self) -> None:
         code = self.file.code
         size: i64 = len(code)
         line_start = True

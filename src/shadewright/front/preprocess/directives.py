@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import os
-
 from shadewright._shim import Final, final
+from shadewright.front.lexed import LexedFile
 from shadewright.front.lexer import Lexer, join_lines
 from shadewright.front.options import Options
 from shadewright.front.preprocess.condition import Condition
@@ -29,8 +28,12 @@ _DIRECTIVES: Final = (*_OPENERS, "elif", "else", "endif", "define", "undef", "in
 def preprocess(file: SourceFile, options: Options, diagnostics: Diagnostics) -> Preprocessed:
     """Always returns tokens that close with END; faults go to `diagnostics`."""
     preprocessor = Preprocessor(options, diagnostics)
+    main = LexedFile(file)
+    if options.lexed is not None:
+        main = options.lexed.main = options.lexed.main or main
+        file = main.file
     try:
-        preprocessor.run(file)
+        preprocessor.run(main)
     except CompileError as error:
         diagnostics.absorb(error)
     result = preprocessor.result
@@ -76,16 +79,17 @@ class Preprocessor:
         self.once: set[str] = set()  # real paths
         self.size = 0
 
-    def run(self, file: SourceFile) -> None:
-        self._open(file)
+    def run(self, main: LexedFile) -> None:
+        self._open(main)
         if self.glsl:
-            self._read_version(file)
+            self._read_version(main.file)
         self.macros.predefine()
         more = self._next_text
         while self.readings:
             self.expander.expand(self._next_text(), self.result.tokens, more)
 
-    def _open(self, file: SourceFile) -> None:
+    def _open(self, lexed: LexedFile) -> None:
+        file = lexed.file
         file.marks = []
         self.result.files.append(file)
         self.size += len(file.text)
@@ -94,8 +98,11 @@ class Preprocessor:
             raise failure(f"the source and its includes are larger than the limit of {MAX_SOURCE >> 20} MB", place)
         if "\0" in file.text[:8]:
             raise failure(f"'{file.path}' is UTF-16 or binary; save it as UTF-8", place)
-        join_lines(file, self._continues_comments())
-        self.readings.append(Reading(Lexer(file, self.diagnostics)))
+        if not lexed.scans or not self.readings:
+            join_lines(file, self._continues_comments())
+        lexer = Lexer(file, self.diagnostics)
+        lexer.scans = None if self.options.lexed is None else lexed.scans
+        self.readings.append(Reading(lexer))
 
     def _continues_comments(self) -> bool:
         return not self.glsl or self.result.version >= (300 if self.result.profile == "es" else 420)
@@ -170,7 +177,7 @@ class Preprocessor:
                 self.macros.undefine(operand)
         elif name == "pragma":
             if len(line) == 3 and line[2].text == "once":
-                self.once.add(os.path.realpath(word.file.path))
+                self.once.add(self.includes.real_path(word.file.path))
             else:
                 self.result.directives.append(Directive(word, line[2:], len(self.result.tokens)))
         elif name == "line":
@@ -303,8 +310,14 @@ class Preprocessor:
         self.result.includes.append((place, path))
         if len(self.result.includes) > MAX_INCLUDES:
             raise failure(f"more than the limit of {MAX_INCLUDES:,} #include directives", place)
-        if self.guards.get(path, "") in self.macros.table or (self.once and os.path.realpath(path) in self.once):
+        if self.guards.get(path, "") in self.macros.table or (self.once and self.includes.real_path(path) in self.once):
             return
         if len(self.readings) > MAX_INCLUDE_DEPTH:
             raise failure(f"includes are nested more than {MAX_INCLUDE_DEPTH} deep; does a file include itself?", place)
-        self._open(SourceFile(path, text, place))
+        lexed = self.options.lexed
+        header = None if lexed is None else lexed.headers.get((place, path))
+        if header is None:
+            header = LexedFile(SourceFile(path, text, place))
+            if lexed is not None:
+                lexed.headers[place, path] = header
+        self._open(header)

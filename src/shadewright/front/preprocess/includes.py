@@ -20,14 +20,44 @@ class Includes:
 
     def find(self, name: str, quoted: bool, place: Token) -> tuple[str, str]:
         """The header's path and text. Raises CompileError: without a header, what follows would only mislead."""
+        lexed = self.options.lexed
+        if lexed is None:
+            return self._search(name, quoted, place)
+        key = (place, name, quoted)
+        if key not in lexed.found:
+            lexed.found[key] = self._search(name, quoted, place)
+        return lexed.found[key]
+
+    def _search(self, name: str, quoted: bool, place: Token) -> tuple[str, str]:
         name = name.replace("\\", "/")
-        folders = self._folders(quoted, place)
+        prefix = self._virtual_prefix(name)
+        folders = [self.options.virtual_dirs[prefix]] if prefix else self._folders(quoted, place)
         for folder in folders:
-            path = _joined(folder, name)
+            path = self._joined(folder, name[len(prefix) :].lstrip("/") if prefix else name)
             text = self._load(path, place)
             if text is not None:
                 return path, text
         raise self._not_found(name, folders, place)
+
+    def real_path(self, path: str) -> str:
+        resolve = self.options.real_path
+        return os.path.realpath(path) if resolve is None else resolve(path)
+
+    def _virtual_prefix(self, name: str) -> str:
+        """The longest virtual folder that the name starts with, or nothing."""
+        longest = ""
+        for prefix in self.options.virtual_dirs:
+            if len(prefix) > len(longest) and name.startswith(prefix + "/"):
+                longest = prefix
+        return longest
+
+    def _joined(self, folder: str, name: str) -> str:
+        """Tidies the path, unless a link on the way makes `a/..` something other than the folder that holds `a`."""
+        path = os.path.join(folder, name)
+        tidy = os.path.normpath(path)
+        if ".." in path and "\0" not in path and self.real_path(tidy) != self.real_path(path):
+            return path
+        return tidy
 
     def _folders(self, quoted: bool, place: Token) -> list[str]:
         folders: list[str] = []
@@ -57,21 +87,12 @@ class Includes:
             diagnostic.note("no include folders were given")
             return error
         for folder in folders:
-            other = _in_any_case(folder, name)
+            other = _in_any_case(folder, name) if self.options.real_path is None else ""
             if other and self._load(other, place) is not None:
                 diagnostic.note(f"'{other}' differs only in letter case, which matters on this file system")
                 return error
         diagnostic.note("looked in " + ", ".join([f"'{folder or '.'}'" for folder in dict.fromkeys(folders)]))
         return error
-
-
-def _joined(folder: str, name: str) -> str:
-    """Tidies the path, unless a link on the way makes `a/..` something other than the folder that holds `a`."""
-    path = os.path.join(folder, name)
-    tidy = os.path.normpath(path)
-    if ".." in path and "\0" not in path and os.path.realpath(tidy) != os.path.realpath(path):
-        return path
-    return tidy
 
 
 def _in_any_case(folder: str, name: str) -> str:

@@ -1,0 +1,286 @@
+"""A build: find out which variants differ, compile those that the cache lacks, and write the manifest."""
+
+from __future__ import annotations
+
+import json
+import os
+from contextlib import closing
+
+from shadewright._shim import TYPE_CHECKING, Any
+from shadewright.build.cache import DEFAULT_SIZE, Cache, default_folder
+from shadewright.build.files import TEXT, Files, compiler_digest, digest
+from shadewright.build.messages import Messages
+from shadewright.build.output import MANIFEST_HEAD, Output, manifest_text
+from shadewright.build.project import FILE_NAME, Project, Shader, load_project
+from shadewright.source.diagnostics import CompileError, Diagnostic, UsageError
+
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+
+    from shadewright.build.work import Record
+    from shadewright.build.workers import Workers
+
+    Path = str | os.PathLike[str]
+    Progress = Callable[[str, int, int], None]
+    Todo = dict["_Plan", list[int]]
+
+_LARGEST_BATCH = 64
+_WORTH_A_PROCESS = 4  # variants
+
+
+class BuildResult:
+    def __init__(self, manifest_path: str) -> None:
+        self.manifest_path = manifest_path
+        self.manifest: dict[str, Any] = {}  # what that file holds; its paths are relative to it
+        self.warnings: list[Diagnostic] = []
+        self.variants = 0
+        self.distinct = 0  # after preprocessing
+        self.compiled = 0  # by this build, as opposed to found in the cache
+        self.written = 0  # files, the manifest aside
+
+
+def build_project(
+    path: Path = FILE_NAME,
+    *,
+    output: Path | None = None,
+    jobs: int | None = None,
+    cache: Path | bool = True,
+    cache_size: int = DEFAULT_SIZE,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+) -> BuildResult:
+    """Builds a `shaders.toml`, or the one in a folder. Raises CompileError, with each mistake once.
+
+    `output` replaces the project's own. `jobs` defaults to all cores. `cache` is a folder, True for the user's, or
+    False; `cache_size` is in bytes. `scheduler` is the address of a Dask scheduler. `progress(step, done, total)` is
+    called while "waiting" for another build of the same folder, "preprocessing" and "compiling".
+    """
+    return Build(path, output, jobs, cache, cache_size, scheduler, progress).run()
+
+
+class _Plan:
+    """One shader's part in a build."""
+
+    def __init__(self, shader: Shader) -> None:
+        self.shader = shader
+        self.variants = list(shader.variants())
+        self.questions: set[str] = {TEXT + source.file for source in shader.sources}
+        self.digests: list[list[str]] = [[] for _ in self.variants]  # as `work.survey` gives them
+        self.keys: list[list[str]] = []  # for each variant, where its record may be; the last is the most specific
+        settings = vars(shader) | {"sources": [vars(source) for source in shader.sources]}
+        self.survey_key = digest(f"survey {compiler_digest()} {settings!r}")
+        for name in ("defines", "exclude", "include_dirs", "virtual_dirs"):  # these act through the tokens alone
+            del settings[name]
+        self.settings = digest(f"{compiler_digest()} {settings | {'matrix': bool(shader.matrix)}!r}")
+
+
+class Build:
+    """Takes the arguments of `build_project`. After `run`, even one that failed, `files` tells what it depended on."""
+
+    def __init__(
+        self,
+        path: Path,
+        output: Path | None,
+        jobs: int | None,
+        cache: Path | bool,
+        cache_size: int,
+        scheduler: str | None,
+        progress: Progress | None,
+    ) -> None:
+        if jobs is not None and jobs < 1:
+            raise UsageError("the number of jobs must be at least 1")
+        self.path = os.path.join(path, FILE_NAME) if os.path.isdir(path) else os.fspath(path)
+        self.files = Files(os.path.dirname(self.path))
+        self._output_folder = None if output is None else os.fspath(output)
+        self._jobs = jobs or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+        self._cache_folder = default_folder() if cache is True else os.fspath(cache) if cache else None
+        self._cache_size = cache_size
+        self._scheduler = scheduler
+        self._progress = progress or (lambda step, done, total: None)
+        self._pool: Workers | None = None
+        self._records: dict[str, Record] = {}
+        self._compiled = 0
+
+    def run(self) -> BuildResult:
+        project = self._project()
+        folder = self._output_folder or os.path.join(os.path.dirname(self.path), project.output)
+        with closing(Cache(self._cache_folder, self._cache_size)) as cache, closing(Output(folder, cache)) as output:
+            while not output.try_lock():
+                self._progress("waiting", 0, 0)
+            self._check_sources(project)
+            plans = [_Plan(shader) for shader in project.shaders]
+            try:
+                self._survey(plans, cache)
+                self._recall(plans, cache, output)
+                while todo := self._lacking(plans):
+                    self._compile(todo, cache, output)
+            finally:
+                if self._pool is not None:
+                    self._pool.close()
+            result = self._finish(plans, output)
+        if cache.trouble:
+            result.warnings.append(Diagnostic("warning", f"the cache was not used: {cache.trouble}", None, cache.path))
+        return result
+
+    def _project(self) -> Project:
+        text = self.files.load(os.path.basename(self.path))
+        if text is None:
+            raise UsageError(f"there is no project file '{self.path}'")
+        return load_project(self.path, text)
+
+    def _check_sources(self, project: Project) -> None:
+        sources = [source for shader in project.shaders for source in shader.sources]
+        lacking = {source.file for source in sources if self.files.load(source.file) is None}
+        if lacking:
+            raise CompileError([project.missing(file) for file in sorted(lacking)])
+
+    def _survey(self, plans: list[_Plan], cache: Cache) -> None:
+        """Gives each variant its keys. A shader whose files are as they were is not even preprocessed."""
+        stored = cache.get([plan.survey_key for plan in plans])
+        todo: Todo = {}
+        for plan in plans:
+            questions, answers, digests = json.loads(stored.get(plan.survey_key, b'[[], "", []]'))
+            if self.files.digest_of(questions) == answers:
+                plan.questions, plan.digests = set(questions), digests
+            else:
+                todo[plan] = list(range(len(plan.variants)))
+        if todo:
+            self._preprocess(todo)
+        fresh = {}
+        for plan in plans:
+            questions = sorted(plan.questions)
+            answers = self.files.digest_of(questions)
+            for tokens, places in plan.digests:
+                general = [digest(plan.settings + tokens)] if tokens else []
+                plan.keys.append([*general, digest(plan.settings + places + answers)])
+            if plan in todo:
+                fresh[plan.survey_key] = json.dumps([questions, answers, plan.digests]).encode()
+        if fresh:
+            cache.put(fresh)
+
+    def _preprocess(self, todo: Todo) -> None:
+        from shadewright.build.work import survey
+
+        total = sum(map(len, todo.values()))
+        while todo:
+            done = total - sum(map(len, todo.values()))
+            again: Todo = {}
+            for plan, indices, (digests, read) in self._run(survey, todo):
+                if len(digests) < len(indices):  # the worker lacked a file, so find out here which ones it will need
+                    variant = plan.variants[indices[len(digests)]]
+                    more, read = survey(plan.shader, self._files_for(plan, True), [variant])
+                    digests += more
+                plan.questions.update(read)
+                if any([self.files.answer(question) != answer for question, answer in read.items()]):
+                    digests = []  # a file has just changed; the next attempt gets our copy
+                for index, pair in zip(indices, digests, strict=False):
+                    plan.digests[index] = pair
+                if len(digests) < len(indices):
+                    again.setdefault(plan, []).extend(indices[len(digests) :])
+                done += len(digests)
+                self._progress("preprocessing", done, total)
+            todo = again
+
+    def _recall(self, plans: list[_Plan], cache: Cache, output: Output) -> None:
+        """Takes the cached records whose files are in the output folder, or can be put there."""
+        found = cache.get({keys[0] for plan in plans for keys in plan.keys})
+        found |= cache.get({keys[-1] for plan in plans for keys in plan.keys if keys[0] not in found})
+        for key, text in found.items():
+            record = json.loads(text)
+            cache.keep(record["files"].values())
+            lacking = {name: wanted for name, wanted in record["files"].items() if not output.has(name, wanted)}
+            contents = cache.get(lacking.values()) if lacking else {}
+            if all([wanted in contents for wanted in lacking.values()]):
+                for name, wanted in lacking.items():
+                    output.add(name, wanted, contents[wanted])
+                self._records[key] = record
+
+    def _lacking(self, plans: list[_Plan]) -> Todo:
+        """One variant for each key. Once some tokens have proved to give messages, their places count too."""
+        todo: Todo = {}
+        for plan in plans:
+            placed = {keys[0] for keys in plan.keys if keys[-1] in self._records}
+            chosen: dict[str, int] = {}
+            for index, keys in enumerate(plan.keys):
+                if keys[0] not in self._records and keys[-1] not in self._records:
+                    chosen.setdefault(keys[-1] if keys[0] in placed else keys[0], index)
+            if chosen:
+                todo[plan] = list(chosen.values())
+        return todo
+
+    def _compile(self, todo: Todo, cache: Cache, output: Output) -> None:
+        from shadewright.build.work import make
+
+        total = self._compiled + sum(map(len, todo.values()))
+        self._progress("compiling", self._compiled, total)
+        stored: set[str] = set()
+        for plan, indices, (records, contents) in self._run(make, todo):
+            entries = {}
+            for index, record in zip(indices, records, strict=True):
+                key = plan.keys[index][-1 if record["messages"] else 0]
+                self._records[key] = record
+                if not any([message[0] == "error" for message in record["messages"]]):
+                    entries[key] = json.dumps(record).encode()
+                    for name, content_digest in record["files"].items():
+                        output.add(name, content_digest, contents[content_digest])
+                        if content_digest not in stored:
+                            stored.add(content_digest)
+                            entries[content_digest] = contents[content_digest]
+            cache.put(entries)
+            self._compiled += len(indices)
+            self._progress("compiling", self._compiled, total)
+
+    def _run(self, function: Callable[..., Any], todo: Todo) -> Iterator[tuple[_Plan, list[int], Any]]:
+        total = sum(map(len, todo.values()))
+        workers = self._workers(total)
+
+        def calls() -> Iterator[tuple[tuple[_Plan, list[int]], Any]]:
+            left = total
+            for plan, indices in todo.items():
+                start = 0
+                while start < len(indices):
+                    # A batch lexes its headers once. Batches shrink towards the end, so that workers finish together.
+                    size = left // (2 * workers.count) if workers.count > 1 else left
+                    batch = indices[start : start + max(2, min(size, _LARGEST_BATCH))]
+                    start += len(batch)
+                    left -= len(batch)
+                    files = self._files_for(plan, workers.share_files)
+                    yield (plan, batch), (plan.shader, files, [plan.variants[index] for index in batch])
+
+        for (plan, batch), result in workers.run(function, calls()):
+            yield plan, batch, result
+
+    def _workers(self, variants: int) -> Workers:
+        from shadewright.build.workers import Cluster, Processes, Workers
+
+        if self._pool is None and self._scheduler:
+            self._pool = Cluster(self._scheduler)
+        elif self._pool is None and min(self._jobs, variants // _WORTH_A_PROCESS) > 1:
+            self._pool = Processes(min(self._jobs, variants // _WORTH_A_PROCESS))
+        return self._pool or Workers()
+
+    def _files_for(self, plan: _Plan, local: bool) -> Files:
+        return Files(self.files.root if local else None, {each: self.files.answer(each) for each in plan.questions})
+
+    def _finish(self, plans: list[_Plan], output: Output) -> BuildResult:
+        result = BuildResult(output.manifest)
+        messages = Messages()
+        shaders: dict[str, dict[str, Any]] = {}
+        names: set[str] = set()
+        for plan in plans:
+            rows = []
+            for variant, keys in zip(plan.variants, plan.keys, strict=True):
+                record = self._records.get(keys[0]) or self._records[keys[-1]]
+                messages.add(plan.shader, variant, record["messages"])
+                names.update(record["files"])
+                rows.append({"defines": variant, "targets": record["targets"]})
+            shaders[plan.shader.name] = {"matrix": plan.shader.matrix, "variants": rows}
+            result.variants += len(rows)
+            result.distinct += len({keys[0] for keys in plan.keys})
+        result.warnings = messages.grouped(os.path.dirname(self.path))
+        if any([diagnostic.severity == "error" for diagnostic in result.warnings]):
+            raise CompileError(result.warnings)
+        result.manifest = MANIFEST_HEAD | {"shaders": shaders}
+        output.commit(manifest_text(shaders), names, self.files.paths())
+        result.compiled, result.written = self._compiled, output.written
+        return result

@@ -1,0 +1,165 @@
+"""Where batches run: in this process, in child processes, or on a Dask cluster."""
+
+from __future__ import annotations
+
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from shadewright.build.files import compiler_digest
+from shadewright.source.diagnostics import CompileError, UsageError, failure
+
+Tag = TypeVar("Tag")
+_CHILD = (
+    "import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); import shadewright.build.workers as w; w.serve()"
+)
+
+
+class Workers:
+    """This base class has none, and works in the caller's thread."""
+
+    count = 1
+    share_files = True
+
+    def run(self, function: Callable[..., Any], calls: Iterable[tuple[Tag, Any]]) -> Iterator[tuple[Tag, Any]]:
+        """Takes tags with arguments, and gives tags with results, in any order."""
+        for tag, arguments in calls:
+            yield tag, function(*arguments)
+
+    def close(self) -> None:
+        """Abandons whatever is still running."""
+
+
+class _Pool(Workers):
+    def submit(self, function: Callable[..., Any], arguments: Any) -> Future[Any]:
+        raise NotImplementedError
+
+    def result(self, future: Future[Any]) -> Any:
+        return future.result()
+
+    def run(self, function: Callable[..., Any], calls: Iterable[tuple[Tag, Any]]) -> Iterator[tuple[Tag, Any]]:
+        running: dict[Future[Any], Tag] = {}
+
+        def finished() -> Iterator[tuple[Tag, Any]]:
+            for future in wait(running, 1, FIRST_COMPLETED).done:  # Windows sees Ctrl-C only between waits
+                yield running.pop(future), self.result(future)
+
+        for tag, arguments in calls:
+            running[self.submit(function, arguments)] = tag
+            while len(running) >= 3 * self.count:
+                yield from finished()
+        while running:
+            yield from finished()
+
+
+class Processes(_Pool):
+    """Each thread talks to a child of its own.
+
+    Unlike those of `multiprocessing`, the children neither fork a threaded caller nor import its main script again,
+    and they end when their pipe does, however the parent died.
+    """
+
+    def __init__(self, count: int) -> None:
+        self.count = count
+        self._threads = ThreadPoolExecutor(count)
+        self._children: dict[int, subprocess.Popen[bytes]] = {}
+        self._starting = threading.Lock()
+        self._closed = False
+
+    def submit(self, function: Callable[..., Any], arguments: Any) -> Future[Any]:
+        return self._threads.submit(self._call, function, arguments)
+
+    def _call(self, function: Callable[..., Any], arguments: Any) -> Any:
+        requests: list[object] = [(function, arguments)]
+        with self._starting:
+            if self._closed:
+                return None
+            if threading.get_ident() not in self._children:
+                # In a session of its own, a child is spared the terminal's Ctrl-C.
+                self._children[threading.get_ident()] = subprocess.Popen(
+                    [sys.executable, "-P", "-c", _CHILD],
+                    1 << 16,
+                    None,
+                    subprocess.PIPE,
+                    subprocess.PIPE,
+                    start_new_session=True,
+                )
+                requests.insert(0, sys.path)
+        child = self._children[threading.get_ident()]
+        assert child.stdin and child.stdout
+        try:
+            child.stdin.write(b"".join(map(pickle.dumps, requests)))
+            child.stdin.flush()
+            return pickle.load(child.stdout)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            raise failure(f"a worker process ended with status {child.wait()}") from None
+
+    def close(self) -> None:
+        with self._starting:
+            self._closed = True
+        for child in self._children.values():
+            child.kill()
+        self._threads.shutdown(cancel_futures=True)
+        for child in self._children.values():
+            with suppress(OSError):
+                child.__exit__(None, None, None)
+
+
+def serve() -> None:
+    """The main loop of a child."""
+    try:
+        while True:
+            function, arguments = pickle.load(sys.stdin.buffer)
+            pickle.dump(function(*arguments), sys.stdout.buffer)
+            sys.stdout.buffer.flush()
+    except (EOFError, BrokenPipeError, pickle.UnpicklingError):
+        os._exit(0)
+
+
+class Cluster(_Pool):
+    """Files travel with each batch. The scheduler gives the batches of a lost worker to the others."""
+
+    share_files = False
+
+    def __init__(self, address: str) -> None:
+        try:
+            from distributed import Client
+        except ImportError:
+            raise UsageError("a scheduler needs Dask: pip install 'shadewright[dask]'") from None
+        try:
+            client: Any = Client(address, set_as_default=False)  # type: ignore[no-untyped-call]
+        except (OSError, ValueError) as error:
+            raise failure(f"cannot reach the Dask scheduler at '{address}': {error}") from None
+        self._client = client
+        self._executor = client.get_executor(pure=False)
+        self.count = max(2, sum(client.nthreads().values()))
+
+    def submit(self, function: Callable[..., Any], arguments: Any) -> Future[Any]:
+        # As bytes, since Dask would search the arguments for keys and tasks.
+        call = pickle.dumps((function, arguments))
+        future: Future[Any] = self._executor.submit(_on_cluster, compiler_digest(), call)
+        return future
+
+    def result(self, future: Future[Any]) -> Any:
+        try:
+            return pickle.loads(future.result())
+        except CompileError:
+            raise
+        except Exception as error:
+            raise failure(f"the Dask cluster could not finish a batch: {type(error).__name__}: {error}") from None
+
+    def close(self) -> None:
+        self._client.close()
+
+
+def _on_cluster(expected: str, call: bytes) -> bytes:
+    if compiler_digest() != expected:
+        raise failure("a Dask worker has another version of Shadewright; install the same one everywhere")
+    function, arguments = pickle.loads(call)
+    return pickle.dumps(function(*arguments))
