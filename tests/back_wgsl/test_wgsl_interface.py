@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pytest
 from back_wgsl.wgsl_readers import device
+from back_wgsl.wgsl_runner import Wgsl
 
 import shadewright as sw
 from shadewright.back.bindings import target_bindings
@@ -50,6 +51,11 @@ def test_a_binding_that_is_taken_is_not_given_again():
     text = wgsl("""layout(binding = 0) uniform sampler2D t; layout(binding = 500) uniform U { vec2 p; };
         layout(location = 0) out vec4 o; void main() { o = texture(t, p); }""")
     assert re.findall(r"@binding\((\d+)\) var\S* (\w+)", text) == [("0", "t"), ("1", "t_sampler"), ("500", "u")]
+
+
+def test_a_short_output_suits_a_target_with_four_channels():
+    module = sw.compile("#version 330\nout vec3 colour; void main() { colour = vec3(2, 3, 4); }")
+    assert Wgsl(module).pixels(1).tolist() == [[2, 3, 4, 1]]
 
 
 def test_overrides_take_new_values():

@@ -30,7 +30,7 @@ class Wgsl:
 
     def __init__(self, module, **options):
         binary = module.to_bytes()
-        module = sw.Module.from_bytes(binary)
+        module = self.module = sw.Module.from_bytes(binary)
         self.interface = reflect(Module(binary), None)
         self.text = sw.to_wgsl(module, **options)
         self.bindings = [binding for binding in target_bindings(module, "wgsl") if binding.binding >= 0]

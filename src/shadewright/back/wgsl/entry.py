@@ -241,8 +241,13 @@ class Stage:
             place = attributes = f"{place} @blend_src({source})"
         if output == (self.kind == "vertex"):
             attributes += _interpolation(first, shape)
+        opaque = output and self.kind == "fragment" and size < 4
+        if opaque:  # WebGPU refuses an output that has fewer channels than its target
+            size = 4
         type = writer.shape_name(Shape(shape.kind, shape.width, size, 1))
         name = (self.outputs if output else self.inputs).add(attributes, first.name or f"at{first.location}", type)
+        if opaque:
+            self.after.append(f"{self.result}.{name}.w = 1")
         for slot in slots:
             writer.bindings.append(TargetBinding(slot.variable, name, place))
             own = place_of(writer, slot)
