@@ -5,6 +5,7 @@ With SHADEWRIGHT_PURE=1, or with no working C compiler, the package is installed
 
 import ast
 import os
+import shutil
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
@@ -137,6 +138,8 @@ class CompactSpec(build_py):
     """
 
     def run(self) -> None:
+        if self.distribution.ext_modules:  # a module that an earlier build compiled would hide its new source
+            shutil.rmtree(Path(self.build_lib, "shadewright"), ignore_errors=True)
         super().run()
         if not self.distribution.ext_modules:
             return
