@@ -23,6 +23,7 @@ class Callee:
         self.modes = modes
         self.has_effects = False  # besides writing its parameters
         self.gradients = False
+        self.grouped = False  # it takes derivatives or works across a subgroup
 
     @property
     def is_pure(self) -> bool:

@@ -11,8 +11,8 @@ from shadewright.back.statements import IF, Local, Statement
 from shadewright.back.supplied import supply, type_word
 from shadewright.back.types import is_address, is_aggregate, is_combined, part_type, pointee, value_type
 from shadewright.back.uses import FAR, is_splat, lane_run
-from shadewright.back.writer import MEMORY, PHI_SHIFT, SHARED, Writer
-from shadewright.passes.effects import DERIVATIVE, EFFECT, PURE, effect_of
+from shadewright.back.writer import GROUPED, MEMORY, PHI_SHIFT, SHARED, Writer
+from shadewright.passes.effects import DERIVATIVE, EFFECT, PINNED, PURE, effect_of
 from shadewright.passes.target.raw import RAW_LENGTH
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.shape import INT, UINT
@@ -124,6 +124,9 @@ def _call(writer: Writer, inst: Inst) -> None:
     for _, name in writer.passed:
         arguments.append(Expr(name))
     expr = call(callee.name, arguments)
+    if callee.grouped:
+        writer.reads |= GROUPED
+        writer.callee.grouped = True
     if callee.gradients:
         writer.gradients += 1
     if writes:
@@ -168,6 +171,9 @@ def _computation(writer: Writer, inst: Inst, effect: int) -> None:
     op = inst.op
     if op == Op.Select or op == Op.LogicalAnd or op == Op.LogicalOr:
         writer.settle_call()  # the target may skip an operand
+        if writer.callee.grouped and writer.short_circuits:
+            for arg in inst.args[1:]:
+                writer.settle_grouped(arg)
     if op == Op.CompositeInsert or op == Op.VectorInsertDynamic:
         _insert(writer, inst)
         return
@@ -176,6 +182,9 @@ def _computation(writer: Writer, inst: Inst, effect: int) -> None:
         raise writer.unknown(inst)
     if effect != PURE:
         writer.reads |= SHARED
+        if effect == DERIVATIVE or effect == PINNED:
+            writer.reads |= GROUPED
+            writer.callee.grouped = True
         if effect == DERIVATIVE:
             writer.gradients += 1
     if not (writer.uses_locals and _adopt(writer, inst, expr)):

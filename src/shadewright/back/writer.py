@@ -27,6 +27,7 @@ from shadewright.spirv.spec import Decoration, Op, StorageClass
 SHARED: Final = 1  # everything that is not a function's own variable
 PHI_SHIFT: Final = 44
 MEMORY: Final = (1 << PHI_SHIFT) - 1
+GROUPED: Final = 1 << 60  # it depends on which other invocations compute it, so it must not be skipped
 _MAX_TEXT: Final = 300  # a longer expression gets a local, which also bounds its depth
 _MAX_WAITING: Final = 64
 _RESOURCE_STORAGE: Final = (StorageClass.UniformConstant, StorageClass.Uniform, StorageClass.StorageBuffer)
@@ -415,6 +416,14 @@ class Writer(Language):
     def settle_call(self) -> None:
         if self.caller is not None:
             self.spill(self.caller)
+
+    def settle_grouped(self, inst: Inst) -> None:
+        """Before an operand that the target may skip."""
+        if inst.mark < 0:
+            for arg in inst.args[:1] if inst.op == Op.VectorShuffle else inst.args:
+                self.settle_grouped(arg)
+        elif inst.mark > 0 and self.values[inst.mark].reads & GROUPED:
+            self.spill(inst)
 
     def before_write(self, memory: int) -> None:
         """Moves what reads that memory, and is needed after the current instruction, into locals."""

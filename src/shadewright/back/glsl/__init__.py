@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from shadewright.back.borrowing import borrowed_text
 from shadewright.back.glsl.shader import translate
 from shadewright.spirv.graph import Module
 
@@ -17,5 +18,6 @@ def to_glsl(
     flip_y: bool = False,
     clip_space: str | None = None,
 ) -> str:
-    copy = module.clone()
-    return translate(copy, version=version, vulkan=vulkan, entry=entry, flip_y=flip_y, clip_space=clip_space).text
+    return borrowed_text(
+        translate, module, version=version, vulkan=vulkan, entry=entry, flip_y=flip_y, clip_space=clip_space
+    )

@@ -8,6 +8,7 @@ from shadewright.back.glsl.qualifiers import decorations_of, is_arrayed, qualifi
 from shadewright.back.glsl.tables import variables as tables
 from shadewright.back.glsl.writer import GlslWriter
 from shadewright.back.types import pointee
+from shadewright.back.writer import SHARED
 from shadewright.spirv.graph import WHOLE, Inst
 from shadewright.spirv.layout import is_array, without_arrays
 from shadewright.spirv.shape import INT, UINT
@@ -43,7 +44,7 @@ class Builtins:
         block = without_arrays(type)
         is_block = block.op == Op.TypeStruct
         number = block.decoration(Decoration.BuiltIn, 0) if is_block else variable.decoration(Decoration.BuiltIn)
-        array = self._array(variable, number)
+        array = self._array(variable, number, is_block)
         if array or is_array(type) or is_block:
             writer.scattered[variable] = UINT if number in tables.UNSIGNED_BUILTINS and not array else INT
         elif writer.shape(type).kind == (INT if number in tables.UNSIGNED_BUILTINS else UINT):
@@ -59,16 +60,18 @@ class Builtins:
         self.all.append(builtin)
         if variable not in writer.program.used and not variable.args:
             return
-        expr = writer.bind(variable, Expr(array) if array else self._value(builtin)).expr
+        value = writer.bind(variable, Expr(array) if array else self._value(builtin))
+        if number == BuiltIn.HelperInvocation or number == BuiltIn.RayTmaxKHR or variable.has(Decoration.Volatile):
+            value.reads = SHARED  # it changes as the shader runs
         if array:
-            writer.lifted[expr] = self._name(builtin, False)
+            writer.lifted[value.expr] = self._name(builtin, False)
 
-    def _array(self, variable: Inst, number: int) -> str:
+    def _array(self, variable: Inst, number: int, is_block: bool) -> str:
         if not is_arrayed(self.stage, variable):
             return ""
         if self.stage == ExecutionModel.MeshEXT and number in tables.PER_PRIMITIVE:
             return "gl_MeshPrimitivesEXT"
-        if number not in tables.PER_VERTEX:
+        if number not in tables.PER_VERTEX and not is_block:
             return ""
         if self.stage == ExecutionModel.MeshEXT:
             return "gl_MeshVerticesEXT"
@@ -93,6 +96,9 @@ class Builtins:
         has_first = dialect.vulkan or dialect.has("a first instance")
         if number == BuiltIn.BaseInstance and not has_first:
             return Expr("0")
+        if number == BuiltIn.HelperInvocation and writer.survey.demotes:
+            writer.need("demotion to a helper invocation")
+            return Expr("helperInvocationEXT()")
         name = self._name(builtin, True)
         foreign = number == (BuiltIn.InstanceId if dialect.vulkan else BuiltIn.InstanceIndex)
         if not (foreign and has_first and self.stage == ExecutionModel.Vertex):

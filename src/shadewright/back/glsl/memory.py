@@ -18,6 +18,7 @@ from shadewright.spirv.shape import FLOAT, INT, UINT, Shape
 from shadewright.spirv.spec import Decoration, MemorySemantics, Op, Scope, StorageClass
 
 _BOTH_WAYS: Final = MemorySemantics.AcquireRelease | MemorySemantics.SequentiallyConsistent
+_ADDRESS: Final = Shape(UINT, 64, 1, 1)
 _WORD: Final = Shape(UINT, 32, 1, 1)
 
 
@@ -31,9 +32,12 @@ def bitcast(writer: GlslWriter, inst: Inst) -> Expr:
             writer.need("buffer addresses as two words")
         writer.type_name(source)
         value = writer.signed(inst.args[0], UINT)
-        if not new.rows:
-            return writer.construct(target, [value])
-        return writer.result(call(writer.shape_name(Shape(UINT, new.width, new.rows, 1)), [value]), UINT, target)
+        if (old.rows == 1 and old.width != 64) or new.rows == 1:
+            value = call(writer.shape_name(_ADDRESS), [value])
+        elif new.rows:
+            value = call("uvec2", [value])
+        done = new.kind == UINT and new.width * new.rows == 64
+        return value if done else writer.construct(target, [value])
     repeats = old.rows > 1 and new.rows > 1 and old.rows != new.rows
     return reinterpret(writer, writer.simple(inst.args[0]) if repeats else writer.operand(inst.args[0]), old, new)
 
@@ -195,6 +199,8 @@ def _need_atomics(writer: GlslWriter, shape: Shape, name: str, in_image: bool) -
     if shape.kind != FLOAT:
         if shape.width != 32:
             writer.need("64-bit atomics")
+    elif shape.rows > 1:
+        writer.need("atomics on vectors")
     elif shape.width == 16 or name == "Min" or name == "Max":
         writer.need("an atomic minimum or maximum of floats, or atomics on 16-bit floats")
     elif not in_image or name != "Exchange":

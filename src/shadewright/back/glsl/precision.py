@@ -40,18 +40,18 @@ _NARROW_BUILTINS: Final = (BuiltIn.PointCoord, BuiltIn.SampleId, BuiltIn.SampleP
 
 
 def keep_precision(program: Program, dialect: Dialect, is_relaxed: bool) -> None:
-    """`is_relaxed` says that some instruction is."""
+    """`is_relaxed` says that something in the module is."""
     for variable in program.variables if dialect.es else []:
         builtin = variable.decoration(Decoration.BuiltIn)
         if builtin in _NARROW_BUILTINS or (builtin == BuiltIn.FragCoord and dialect.number == 100):
             variable.decorate(Decoration.RelaxedPrecision)
+            is_relaxed = True
     for inst in program.instructions() if dialect.es else []:
         if inst.op == Op.BitCount and not inst.name:
             inst.name = "count"
         elif inst.op == Op.ExtInst and inst.words[0] in _NARROW_RESULTS and is_std450(inst) and not inst.name:
             inst.name = _NARROW_RESULTS[inst.words[0]]
-    declared = program.module.globals + program.functions + [p for each in program.functions for p in each.params]
-    if is_relaxed or any([note.kind == Decoration.RelaxedPrecision for inst in declared for note in inst.notes]):
+    if is_relaxed:
         for function in program.functions:
             _widen_operands(function)
 

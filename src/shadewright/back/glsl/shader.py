@@ -33,14 +33,25 @@ def translate(
     entry: str | None = None,
     flip_y: bool = False,
     clip_space: str | None = None,
+    borrowed: bool = False,
 ) -> Translation:
-    """Uses the module up."""
+    """Uses the module up. If it is only `borrowed`, nothing but its marks change."""
     dialect = Dialect(version, vulkan)
-    program = prepare(module, entry, flip_y, clip_space, opengl=not vulkan)
-    _inline_what_cannot_be_called(program, dialect)
-    addresses = {type: address_block(type) for type in module.globals if is_address(type)}
+    program = prepare(module, entry, flip_y, clip_space, not vulkan, borrowed)
+    survey = Survey(program)
+    inlines = _may_inline(program, dialect)
+    widens = dialect.es or (vulkan and survey.is_relaxed)
+    if (inlines or widens) and not program.overlay.in_place:
+        program = Program(module.clone(), entry)
+    if inlines:
+        _inline_what_cannot_be_called(program, dialect)
+    if inlines or widens:
+        survey = Survey(program)
+    if widens:
+        keep_precision(program, dialect, survey.is_relaxed)
+    addresses = {type: address_block(type) for type in program.module.globals if is_address(type)}
     packing = _pack(program, dialect, list(addresses.values()))
-    writer = _writer(program, dialect, packing)
+    writer = _writer(program, dialect, packing, survey)
     writer.bindings.append(TargetBinding(program.entry, "main"))
     stage = Stage(writer)
     stage.declare()
@@ -61,23 +72,29 @@ def translate(
     return Translation(writer.file_text(header), writer.bindings)
 
 
+def _is_tied_to_main(program: Program) -> bool:
+    return program.stage == ExecutionModel.TessellationControl or any([mode in _INTERLOCKS for mode in program.modes])
+
+
+def _may_inline(program: Program, dialect: Dialect) -> bool:
+    for function in program.functions:
+        if dialect.number == 100 and holds_array(function.result_type):
+            return True
+        if any([is_opaque(value_type(parameter)) for parameter in function.params]):
+            return True
+    return _is_tied_to_main(program)
+
+
 def _inline_what_cannot_be_called(program: Program, dialect: Dialect) -> None:
-    tied = program.stage == ExecutionModel.TessellationControl or any([mode in _INTERLOCKS for mode in program.modes])
-    if not tied and not any([_suspect(function, dialect) for function in program.functions]):
-        return
     from shadewright.passes.inline import inline_calls
 
+    tied = _is_tied_to_main(program)
     inline_calls(program.module, lambda _, call: _cannot_be_called(call, dialect) or (tied and _is_for_main(call)))
     program.scan()
 
 
 def _is_for_main(call: Inst) -> bool:
     return any([inst.op in _ONLY_IN_MAIN for label in call.args[0].body for inst in label.body])
-
-
-def _suspect(function: Inst, dialect: Dialect) -> bool:
-    returns_array = dialect.number == 100 and holds_array(function.result_type)
-    return returns_array or any([is_opaque(value_type(parameter)) for parameter in function.params])
 
 
 def _cannot_be_called(call: Inst, dialect: Dialect) -> bool:
@@ -107,14 +124,11 @@ def _pack(program: Program, dialect: Dialect, addressed: list[Inst]) -> Packing:
     packing.plan_all([key for key in keys.values() if key is not None] + [(block, True) for block in addressed])
     raw = [variable for variable, key in keys.items() if key is not None and packing.plans[key] is None]
     if raw:
-        rewrite_raw(program.functions, program.pool, raw)
+        rewrite_raw(program.functions, program.pool, raw, {}, program.overlay)
     return packing
 
 
-def _writer(program: Program, dialect: Dialect, packing: Packing) -> GlslWriter:
-    survey = Survey(program)
-    if dialect.es or dialect.vulkan:
-        keep_precision(program, dialect, survey.is_relaxed)
+def _writer(program: Program, dialect: Dialect, packing: Packing, survey: Survey) -> GlslWriter:
     if dialect.number == 100:
         from shadewright.back.glsl.essl100 import Essl100Writer
 

@@ -10,7 +10,7 @@ from shadewright.passes.effects import DERIVATIVE, effect_of, is_chain, root_of
 from shadewright.source.diagnostics import failure
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.layout import without_arrays
-from shadewright.spirv.spec import AddressingModel, Decoration, ExecutionModel, MemoryAccess, Op, StorageClass
+from shadewright.spirv.spec import AddressingModel, BuiltIn, Decoration, MemoryAccess, Op, StorageClass
 
 
 @final
@@ -23,7 +23,8 @@ class Survey:
         self.indexed: set[Inst] = set()  # the outputs that are reached by a computed index
         self.samplings: list[Inst] = []  # the instructions that read a texture; any of its samplers serves for its size
         self.alignments: dict[Inst, int] = {}  # the least that any access through a type of address counts on
-        self.is_relaxed = False  # some value has a lower precision
+        declared = program.module.globals + program.functions + [p for each in program.functions for p in each.params]
+        self.is_relaxed = any([note.kind == Decoration.RelaxedPrecision for inst in declared for note in inst.notes])
         self.has_wide_switch = False
         self.demotes = False
         self.asks_if_helper = False
@@ -49,7 +50,9 @@ class Survey:
                 self.asks_if_helper = True
             elif op == Op.Switch and inst.args[0].result_type.words[0] != 32:
                 self.has_wide_switch = True
-        if self.demotes and program.stage == ExecutionModel.Fragment:
+        if self.demotes:
+            builtins = [variable.decoration(Decoration.BuiltIn) for variable in program.used]
+            self.asks_if_helper = self.asks_if_helper or BuiltIn.HelperInvocation in builtins
             self.derives = any([effect_of(inst) == DERIVATIVE for inst in instructions])
         if program.module.memory_model[0].words[0] == AddressingModel.PhysicalStorageBuffer64:
             for inst in instructions:

@@ -70,7 +70,7 @@ def array_sizes(writer: GlslWriter, type: Inst) -> str:
         if sizes:
             writer.need("arrays of arrays")
         if type.op == Op.TypeRuntimeArray:
-            writer.need("non-uniform or unsized arrays of resources")
+            writer.need("arrays of resources that have no size")
         sizes += f"[{writer.array_size(type)}]"
         type = type.args[0]
     return sizes
@@ -92,12 +92,18 @@ def sampler_key(writer: GlslWriter, sampler: Inst | None) -> tuple[Inst | None, 
 
 def combine(writer: GlslWriter, inst: Inst) -> Expr:
     image = writer.operand(inst.args[0])
+    roots = handle_roots(inst)
+    if without_arrays(value_type(roots[0])).op == Op.TypeSampledImage:
+        places = {(root.decoration(Decoration.DescriptorSet), root.decoration(Decoration.Binding)) for root in roots}
+        if len(places) > 1:
+            raise writer.lacks("a new sampler for a texture that is combined with one already")
+        return image
     if writer.dialect.vulkan:
         sampler = writer.operand(inst.args[1])
         expr = call(handle_type(writer, inst.result_type, writer.comparing), [image, sampler])
-        non_uniform = writer.non_uniform and writer.dialect.enable("non-uniform or unsized arrays of resources")
+        non_uniform = writer.non_uniform and writer.dialect.enable("a non-uniform index into resources")
         return call("nonuniformEXT", [expr]) if non_uniform else expr
-    name = writer.pairs.get((handle_roots(inst)[0], sampler_key(writer, inst.args[1])[1], writer.comparing))
+    name = writer.pairs.get((roots[0], sampler_key(writer, inst.args[1])[1], writer.comparing))
     _, bracket, indices = image.text.partition("[")
     return Expr(name + bracket + indices) if name else image
 

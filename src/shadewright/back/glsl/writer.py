@@ -34,6 +34,7 @@ _SUFFIXES: Final = {32 + UINT: "u", 64 + INT: "l", 64 + UINT: "ul", 16 + FLOAT: 
 _PREFIXES: Final = ("gl_", "GL_", "SPEC_CONSTANT_")
 _FIXED_INDICES: Final = (Op.Constant, Op.SpecConstant, Op.SpecConstantOp)
 _CASE: Final = "\0"  # stands for an index in an expression that `each_case` then repeats
+_NON_UNIFORM: Final = "a non-uniform index into resources"
 _MOST_CASES: Final = 64
 
 
@@ -169,7 +170,7 @@ class GlslWriter(Writer):
     def precision(self, type: Inst, owner: Inst | None, member: int = WHOLE) -> str:
         if self.keeps_precision and owner is not None and owner.has(Decoration.RelaxedPrecision, member):
             shape = self.shape(without_arrays(type))
-            if shape.kind != BOOL and shape.width == 32:
+            if shape.kind != BOOL and shape.width == 32 and not self._wraps(type):
                 return "mediump "
         return ""
 
@@ -315,16 +316,17 @@ class GlslWriter(Writer):
         inner = without_arrays(type)
         if index.op in _FIXED_INDICES or not (is_opaque(inner) or inner in self.blocks):
             return self.element(base, type, index)
-        if non_uniform and self.dialect.enable("non-uniform or unsized arrays of resources"):
-            return subscript(base, f"nonuniformEXT({self.operand(index).text})")
         writable = inner in self.survey.writable or (inner.op == Op.TypeImage and inner.words[4] == 2)
         feature = f"a computed index into {'images or storage buffers' if writable else 'samplers or uniform blocks'}"
+        if non_uniform and self.dialect.vulkan and self.dialect.enable(feature):
+            self.need(_NON_UNIFORM)
+            return subscript(base, f"nonuniformEXT({self.operand(index).text})")
         if not non_uniform and self.dialect.has(feature):
             return self.element(base, type, index)
         if self.cases is not None and not self.cases and 0 < array_length(type) <= _MOST_CASES:
             self.cases.append((self.simple(index), index.result_type, array_length(type)))
             return subscript(base, _CASE)
-        self.need("non-uniform or unsized arrays of resources" if non_uniform else feature)
+        self.need(_NON_UNIFORM if non_uniform and not self.dialect.vulkan else feature)
         return self.element(base, type, index)
 
     def each_case(self, expr: Expr) -> Expr:

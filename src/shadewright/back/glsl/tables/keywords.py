@@ -6,7 +6,7 @@ _WORDS = """
 accelerationStructureEXT active asm atomic_uint attribute bool break buffer callableDataEXT callableDataInEXT case cast
 centroid class coherent common const continue default defined demote devicecoherent discard do double else enum extern
 external false filter fixed flat float for goto half highp hitAttributeEXT if ignoreIntersectionEXT in inline inout
-input int interface invariant layout long lowp mediump namespace noinline nonprivate nontemporal nonuniformEXT
+input int interface invariant layout length long lowp mediump namespace noinline nonprivate nontemporal nonuniformEXT
 noperspective out output packed partition patch perprimitiveEXT pervertexEXT precise precision public
 queuefamilycoherent rayPayloadEXT rayPayloadInEXT rayQueryEXT readonly resource restrict return row_major sample
 sampler samplerShadow samplerExternalOES shadercallcoherent shared short sizeof smooth static struct subgroupcoherent
