@@ -26,6 +26,26 @@ from shadewright.spirv.shape import BOOL, FLOAT, INT, UINT, Shape
 _ROWS: Final = {"scalar": 1, "triple": 3, "column": 0}
 _KINDS: Final = {"float": FLOAT, "int": INT, "uint": UINT, "bool": BOOL, "signed": INT, "unsigned": UINT}
 
+# The definitions that HLSL and GLSL spell alike.
+C_LIKE: Final = """
+== choose
+$T $name($A c, $T a, $T b) {
+    return $T($each(c# ? a# : b#));
+}
+== both
+$T $name($T a, $T b) {
+    return $T($each(a# && b#));
+}
+== either
+$T $name($T a, $T b) {
+    return $T($each(a# || b#));
+}
+== truncated_rem
+$signed $name($signed x, $signed y) {
+    return x - y * (x / y);
+}
+"""
+
 
 def definitions(source: str) -> dict[str, str]:
     """Splits a text in which each definition follows a line `== name`."""

@@ -3,21 +3,9 @@
 from __future__ import annotations
 
 from shadewright.back.hlsl import doubles
-from shadewright.back.supplied import definitions
+from shadewright.back.supplied import C_LIKE, definitions
 
 _SOURCE = """
-== choose
-$T $name($A c, $T a, $T b) {
-    return $T($each(c# ? a# : b#));
-}
-== both
-$T $name($T a, $T b) {
-    return $T($each(a# && b#));
-}
-== either
-$T $name($T a, $T b) {
-    return $T($each(a# || b#));
-}
 == set_component
 void $name(inout $A v, uint i, $scalar x) {
     v = $A($each(i == ##u ? x : v#));
@@ -25,10 +13,6 @@ void $name(inout $A v, uint i, $scalar x) {
 == set_column
 void $name(inout $T m, uint i, $A column) {
     m = $T($columns(i == ##u ? column : m#));
-}
-== truncated_rem
-$signed $name($signed x, $signed y) {
-    return x - y * (x / y);
 }
 == floored_rem
 $signed $name($signed x, $signed y) {
@@ -316,4 +300,4 @@ $T $name($T i, $T n, $C eta) {
 }
 """
 
-LIBRARY = definitions(_SOURCE + doubles.SOURCE)
+LIBRARY = definitions(C_LIKE + _SOURCE + doubles.SOURCE)

@@ -5,25 +5,9 @@ Those that ESSL 1.00 needs use nothing newer, and none leans on an implicit conv
 
 from __future__ import annotations
 
-from shadewright.back.supplied import definitions
+from shadewright.back.supplied import C_LIKE, definitions
 
 _ANY_VERSION = """
-== choose
-$T $name($A c, $T a, $T b) {
-    return $T($each(c# ? a# : b#));
-}
-== both
-$T $name($T a, $T b) {
-    return $T($each(a# && b#));
-}
-== either
-$T $name($T a, $T b) {
-    return $T($each(a# || b#));
-}
-== truncated_rem
-$signed $name($signed x, $signed y) {
-    return x - y * (x / y);
-}
 == floored_rem
 $signed $name($signed x, $signed y) {
     $signed r = x - y * (x / y);
@@ -323,4 +307,4 @@ $T $name(uint p) {{
 
 
 _NORMS = "".join(_norms(signed, count) for signed in (False, True) for count in (2, 4))
-LIBRARY = definitions(_ANY_VERSION + _FOR_100 + _SINCE_130 + _NORMS)
+LIBRARY = definitions(C_LIKE + _ANY_VERSION + _FOR_100 + _SINCE_130 + _NORMS)
