@@ -36,6 +36,7 @@ class Registers:
 
     def __init__(self, program: Program, model: int) -> None:
         self.model = model
+        self.used = program.used
         self.taken: dict[str, list[tuple[int, int]]] = {}  # ranges, by letter and space
         if model == 50 and program.stage == ExecutionModel.Fragment:
             # Render targets and unordered access views share their slots.
@@ -72,6 +73,8 @@ class Registers:
                 if number < UNBOUNDED and self.take(register, number):
                     return
             if self.model == 50:
+                if register.variable is not None and register.variable not in self.used:
+                    return
                 origin = register.variable.origin if register.variable is not None else None
                 raise failure(f"HLSL shader model 5.0 has too few '{register.letter}' registers", origin)
             register.space += 1

@@ -17,7 +17,7 @@ from shadewright.back.program import Program
 from shadewright.back.spellings import Template
 from shadewright.back.statements import IF, LOOP, Local, Statement
 from shadewright.back.supplied import define, supply
-from shadewright.back.types import is_aggregate, is_combined, is_opaque, value_type
+from shadewright.back.types import is_aggregate, is_combined, is_opaque, pointee, value_type
 from shadewright.back.writer import Writer
 from shadewright.passes.target.raw import RAW_POINTER
 from shadewright.spirv.graph import Inst
@@ -315,7 +315,7 @@ class HlslWriter(Writer):
         while root.mark < 0:
             indices = root.args[1:] + indices
             root = root.args[0]
-        type = value_type(root)
+        type = pointee(root)
         depth = 0
         while depth < len(indices) and (is_aggregate(type) or indices[depth].op == Op.Constant):
             type = type.args[indices[depth].words[0] if type.op == Op.TypeStruct else 0]
