@@ -112,7 +112,7 @@ def main(argv: list[str]) -> int:
         raise UsageError("Shadewright does not write DXIL; add -spirv to get SPIR-V")
     if not has("-P") and not has("-T"):
         raise UsageError("no profile; name one with -T, as in -T ps_6_0")
-    unit = _unit(arguments)
+    unit = unit_of(arguments)
     outputs = _outputs(unit, arguments)
     for path, _ in outputs:
         protect_source(unit.path, path)
@@ -127,7 +127,7 @@ def _number(flag: str, text: str) -> int:
     return int(text)
 
 
-def _unit(arguments: Arguments) -> Unit:
+def unit_of(arguments: Arguments) -> Unit:
     environment = _ENVIRONMENTS[arguments.get("-fspv-target-env", "vulkan1.0")]
     unit = file_unit(arguments.files[0], "hlsl", "", arguments.get("-T"), environment)
     options = unit.options

@@ -22,6 +22,12 @@ class Lexed:
     """
 
     def __init__(self) -> None:
+        self.watched: set[str] = set()  # macro names
+        self.asked: dict[str, None] = {}  # those of them whose definition or absence has mattered, in that order
         self.main: LexedFile | None = None
         self.headers: dict[tuple[Token, str], LexedFile] = {}  # by the #include's operand and the path
         self.found: dict[tuple[Token, str, bool], tuple[str, str]] = {}  # by the operand, its name and its quoting
+
+    def ask(self, name: str) -> None:
+        if name in self.watched:
+            self.asked[name] = None

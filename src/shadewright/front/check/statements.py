@@ -21,7 +21,7 @@ from shadewright.front.syntax import (
     Stmt,
     Switch,
 )
-from shadewright.front.types import ERROR, SCALAR, VOID, is_integer
+from shadewright.front.types import B1, ERROR, SCALAR, VOID, is_integer
 
 MAX_CASES: Final = 16383  # SPIR-V's own limit
 
@@ -190,6 +190,8 @@ def _case(checker: Checker, case: Case, selector: Expr, seen: dict[int | None, C
         label = check(checker, case.label)
         if label.type is ERROR or selector.type is ERROR:
             return
+        if label.type.base == B1 and checker.conversion_cost(label.type, selector.type) > 0:
+            label = coerce(checker, label, selector.type, "to match the switch")
         if integer_value(label) is None:
             checker.error(label.token, "a case label must be a constant integer")
             return

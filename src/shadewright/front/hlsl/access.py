@@ -14,7 +14,6 @@ from shadewright.front.hlsl.lookup import FieldName, find, find_in
 from shadewright.front.hlsl.nodes import Steps, assignment, element_at, element_of, incoming_value, member_of, unsigned
 from shadewright.front.hlsl.numerics import height_of, scalar_of, settled, shaped, spell, vector_of, width_of
 from shadewright.front.hlsl.operators import as_index
-from shadewright.front.hlsl.ports import mesh_place
 from shadewright.front.hlsl.specs import value_of
 from shadewright.front.hlsl.textures import texture_member, texture_subscript
 from shadewright.front.syntax import EFFECTS, GUARDED, RUNTIME, Expr, Field, Index, Name
@@ -29,6 +28,8 @@ def field(context: Context, node: Field) -> Expr | None:
     if holder.kind == STRUCT:
         return _member(context, node)
     if holder.kind <= MATRIX:
+        if context.mesh_places and node.operand in context.mesh_places:
+            return _into_mesh(context, check_field(context, node))
         if holder.kind != MATRIX and not holder.variant:
             return None
         if height_of(holder):
@@ -41,6 +42,14 @@ def field(context: Context, node: Field) -> Expr | None:
     if holder.kind == ARRAY and node.token.text == "Length" and holder.length:
         return unsigned(node.token, holder.length)
     return texture_member(context, node) if holder.kind == IMAGE else None
+
+
+def _into_mesh(context: Context, part: Expr) -> Expr:
+    if not context.mesh_places or not isinstance(part, (Field, Index)) or part.operand not in context.mesh_places:
+        return part
+    from shadewright.front.hlsl.meshes import mesh_part
+
+    return mesh_part(context, part)
 
 
 def split_member(context: Context, scope: Scope, name: str) -> tuple[Scope, str]:
@@ -66,12 +75,9 @@ def _member(context: Context, node: Field) -> Expr | None:
     symbol = find_in(scope, name)
     if not isinstance(symbol, FieldName):
         return value_of(context, node.token, symbol) if symbol is not None else None
-    if context.mesh_places and operand in context.mesh_places and symbol.owner is scope and not symbol.field.bits:
-        port, index = context.mesh_places[operand]
-        return mesh_place(context, port.children[symbol.field.index], index)
     while context.scopes[operand.type] is not symbol.owner:
-        operand = member_of(operand, 0)
-    found = field_of(context, operand, symbol.field)
+        operand = _into_mesh(context, member_of(operand, 0))
+    found = _into_mesh(context, field_of(context, operand, symbol.field))
     found.token, node.type = node.token, found.type
     return found
 
@@ -115,7 +121,11 @@ def subscript(context: Context, node: Index) -> Expr | None:
     node.index = as_index(context, node.index)
     if holder.kind == STRUCT:
         return _buffer_element(context, node)
+    if context.mesh_places and node.operand in context.mesh_places:
+        return _into_mesh(context, check_index(context, node))
     if context.mesh_arrays and isinstance(node.operand, Name) and node.operand.variable in context.mesh_arrays:
+        from shadewright.front.hlsl.meshes import mesh_place
+
         assert node.operand.variable is not None
         return mesh_place(context, context.mesh_arrays[node.operand.variable], node.index)
     if holder.length == 1 and isinstance(node.operand, Field) and integer_value(node.index):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from shadewright._shim import EMPTY, Final
 from shadewright.front.check.conversions import coerce
 from shadewright.front.check.expressions import check
+from shadewright.front.check.specialization import default_value
 from shadewright.front.hlsl.context import Attribute, Context, Qualified
 from shadewright.front.hlsl.tables.attributes import ATTRIBUTES, PLACES, SPELLINGS, AttributeRow
 from shadewright.front.symbols import Decor
@@ -138,8 +139,6 @@ def _take(context: Context, attribute: Attribute, argument: Expr, kind: str, lim
         return f'one of {", ".join(choices)}, not "{argument.text}"' if choices and not matching else ""
     value = argument.value
     if value is None and argument.traits == SPECIALIZED and (may_vary or kind == "value"):
-        from shadewright.front.check.specialization import default_value
-
         value = default_value(argument)
     if not value or argument.type.kind != SCALAR or (kind == "uint" and is_float(argument.type.base)):
         return "a constant integer" if kind == "uint" else "a constant number"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from shadewright._shim import EMPTY
+from shadewright.front.check.access import root_variable
 from shadewright.front.check.calls import bind, report_overloads
 from shadewright.front.check.checker import IMPOSSIBLE
 from shadewright.front.check.expressions import check_all
@@ -18,6 +19,7 @@ from shadewright.front.symbols import OUT, Function, Overloads, Symbol, TypeName
 from shadewright.front.syntax import EFFECTS, Call, Expr, Missing, Name, TypeSpec
 from shadewright.front.types import ERROR, STRUCT, VOID, Type, same_type
 from shadewright.source.token import Token
+from shadewright.spirv.spec import StorageClass
 
 
 def call_named(context: Context, call: Call, spec: TypeSpec | None) -> Expr:
@@ -114,10 +116,12 @@ def _visible_functions(
         found = functions_in(context, token, token.text, scope, given, arguments)
         scope = scope.parent
     for argument in arguments if not found else EMPTY:  # as in C++, a struct's namespace is searched too
-        scope = context.scopes.get(argument.type)
-        while scope is not None and not found:
-            scope = scope.parent
-            found = functions_in(context, token, token.text, scope, given, arguments) if scope is not None else found
+        struct = context.scopes.get(argument.type)
+        for each in searched(struct) if struct is not None else EMPTY:
+            scope = each.parent
+            while scope is not None and not found:
+                found = functions_in(context, token, token.text, scope, given, arguments)
+                scope = scope.parent
     return found
 
 
@@ -186,6 +190,11 @@ def _bind(context: Context, call: Call, routine: Routine, receiver: Expr | None)
         argument = call.arguments[index] if index < len(call.arguments) else parameter.default
         assert argument is not None
         if parameter.variable.mode >= OUT:
+            variable = root_variable(argument) if context.mesh_arrays else None
+            if variable is not None and variable.storage == StorageClass.Output:
+                from shadewright.front.hlsl.meshes import passed_out
+
+                argument = passed_out(argument)
             argument = adapted_output(context, argument, parameter.variable.type)
         if parameter.is_passed:
             arguments.append(argument)

@@ -111,7 +111,9 @@ def finish(context: Context) -> None:
     ]
     if context.settings.keeps_bindings:
         program.interface += [resource.variable for resource in context.resources]
-    if context.is_nvidia:
+    if context.has_nvidia_meshes and any([routine.stage in ("task", "mesh") for routine in context.entries]):
+        program.extensions.append("SPV_NV_mesh_shader")
+    if context.has_nvidia_rays:
         program.extensions.append("SPV_NV_ray_tracing")
     if any([routine.stage == "frag" for routine in context.entries]):
         for variable in context.made_globals.values():

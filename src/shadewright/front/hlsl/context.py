@@ -185,7 +185,8 @@ class Context(Checker):
         self.source = source
         self.options = options
         self.settings = options.hlsl or HlslOptions()
-        self.is_nvidia = "SPV_NV_ray_tracing" in self.settings.extensions
+        self.has_nvidia_meshes = options.spirv_version < 0x10400 or "SPV_NV_mesh_shader" in self.settings.extensions
+        self.has_nvidia_rays = "SPV_NV_ray_tracing" in self.settings.extensions
         ends = Op.TerminateInvocation if options.spirv_version >= 0x10600 else Op.Kill
         self.discard_op = Op.DemoteToHelperInvocation if self.settings.demotes else ends
         self.is_modern = self.settings.version >= 2021 and not 0 < shader_model(options)[0] < 4
@@ -231,6 +232,7 @@ class Context(Checker):
         self.made_globals: dict[str, Variable] = {}  # built-in inputs, ray payloads and heaps
         self.user_calls: list[Call] = []
         self.aliased_counters: list[Type] = []  # of buffers whose counter is reached through a local or a parameter
+        self.mesh_outputs: dict[str, tuple[Interface, Port]] = {}  # by keyword and type
         self.mesh_arrays: dict[Variable, Port] = {}
         self.mesh_places: dict[Expr, tuple[Port, Expr]] = {}  # with the vertex's or primitive's index
         self.texels: dict[Expr, list[Expr]] = {}  # the image and coordinates of each `image[...]`

@@ -8,18 +8,16 @@ from shadewright.front.hlsl.attributes import semantic_of
 from shadewright.front.hlsl.context import Context, Parameter, Routine
 from shadewright.front.hlsl.modes import set_modes, shape_of_geometry
 from shadewright.front.hlsl.nodes import Steps, assignment, call_of, instruction, member_of, name_of, unsigned
-from shadewright.front.hlsl.numerics import spell
 from shadewright.front.hlsl.ports import Interface, Origin, Port, read, read_all, write
 from shadewright.front.hlsl.specs import orientation_of
-from shadewright.front.hlsl.tables.attributes import MESH_TOPOLOGIES
 from shadewright.front.hlsl.tables.words import STREAMS
 from shadewright.front.hlsl.variables import add_uniform, declare_resource
 from shadewright.front.options import STAGES
 from shadewright.front.symbols import IN, OUT, Function, Overloads, Program, Variable
 from shadewright.front.syntax import Block, Declaration, Declarator, Evaluate, Expr, If, Stmt
-from shadewright.front.types import ARRAY, ERROR, F32, U32, UINT, VOID, Type, array_of, innermost, numeric
+from shadewright.front.types import ARRAY, ERROR, F32, UINT, VOID, Type, array_of, innermost, numeric
 from shadewright.source.token import Token
-from shadewright.spirv.spec import BuiltIn, Decoration, ExecutionMode, StorageClass
+from shadewright.spirv.spec import Decoration, ExecutionMode, ExecutionModel, StorageClass
 
 # For each stage, where its plain inputs, its arrays of inputs, and its outputs stand.
 _PLACES: Final = {
@@ -38,12 +36,7 @@ _RAY_PARAMETERS: Final = {
     "rmiss": [StorageClass.IncomingRayPayloadKHR],
     "rcall": [StorageClass.IncomingCallableDataKHR],
 }
-_INDICES: Final = {
-    1: BuiltIn.PrimitivePointIndicesEXT,
-    2: BuiltIn.PrimitiveLineIndicesEXT,
-    3: BuiltIn.PrimitiveTriangleIndicesEXT,
-}
-_MOST_MESH_OUTPUTS: Final = 256
+_NVIDIA_MODELS: Final = {"task": ExecutionModel.TaskNV, "mesh": ExecutionModel.MeshNV}
 
 
 def open_entry(context: Context, routine: Routine) -> None:
@@ -52,7 +45,8 @@ def open_entry(context: Context, routine: Routine) -> None:
     if any([earlier.function.name == function.name for earlier in context.entries]):
         context.error(function.token, f"there is more than one entry point named '{function.name}'")
     name = context.settings.entry_name if context.options.stage else ""
-    program = context.program.for_entry(STAGES[routine.stage], name or function.name)
+    model = _NVIDIA_MODELS.get(routine.stage) if context.has_nvidia_meshes else None
+    program = context.program.for_entry(model or STAGES[routine.stage], name or function.name)
     interface = routine.interface = Interface(context, program)
     context.entries.append(routine)
     for index, parameter in enumerate(routine.parameters):
@@ -63,15 +57,16 @@ def open_entry(context: Context, routine: Routine) -> None:
             _ray_parameter(context, routine, parameter, index)
         elif "uniform" in words or variable.type.has_handle:
             _uniform_parameter(context, parameter)
-        elif routine.stage == "mesh" and any(
-            [word in words for word in ("vertices", "indices", "primitives", "payload")]
-        ):
-            _mesh_parameter(context, routine, interface, parameter)
+        elif routine.stage == "mesh" and (not parameter.is_passed or "payload" in words):
+            from shadewright.front.hlsl.meshes import adopt
+
+            adopt(context, routine, interface, parameter)
+        elif not variable.type.components:  # some drivers fail on a parameter that is an empty struct
+            variable.storage = StorageClass.Private
         else:
             continue
         parameter.is_passed = False
         variable.mode = IN
-    interface.settle_distances()
     function.parameters = [parameter.variable for parameter in routine.parameters if parameter.is_passed]
 
 
@@ -92,39 +87,6 @@ def _uniform_parameter(context: Context, parameter: Parameter) -> None:
         declare_resource(context, variable, said, parameter.annotations)
     else:
         add_uniform(context, variable, said, parameter.annotations, orientation_of(context, said, None), None)
-
-
-def _mesh_parameter(context: Context, routine: Routine, interface: Interface, parameter: Parameter) -> None:
-    variable, said = parameter.variable, parameter.qualified
-    type, program, token = variable.type, interface.program, variable.token or routine.declaration.token
-    if "payload" in said.words:
-        variable.storage, variable.is_const = StorageClass.TaskPayloadWorkgroupEXT, True
-        program.interface.append(variable)
-        return
-    if type.kind != ARRAY or not 1 <= type.length <= _MOST_MESH_OUTPUTS or variable.mode != OUT:
-        context.error(token, f"'{token.text}' must be an 'out' array of up to {_MOST_MESH_OUTPUTS} elements")
-        return
-    is_vertices = "vertices" in said.words
-    program.set_mode(ExecutionMode.OutputVertices if is_vertices else ExecutionMode.OutputPrimitivesEXT, [type.length])
-    if "indices" not in said.words:
-        origin = Origin("mo" if is_vertices else "mp", type.length)
-        context.mesh_arrays[variable] = interface.port(
-            type.element, token, said, semantic_of(parameter.annotations), origin
-        )
-        variable.storage = StorageClass.Private
-        return
-    topology = routine.qualified.attributes.get("outputtopology")
-    corners = (
-        MESH_TOPOLOGIES[topology.texts[0]][1]
-        if topology and topology.texts[0] in MESH_TOPOLOGIES
-        else type.element.rows
-    )
-    if type.element is not numeric(U32, corners) or corners not in _INDICES:
-        context.error(token, f"these indices must be {spell(numeric(U32, min(corners, 3)))}, not {spell(type.element)}")
-        return
-    variable.storage = StorageClass.Output
-    variable.decorate(Decoration.BuiltIn, [_INDICES[corners]])
-    program.interface.append(variable)
 
 
 @final
@@ -188,7 +150,7 @@ class _Wrapper:
         for parameter in passed:
             type = parameter.variable.type
             value = streams.pop(0) if self.is_stream(parameter) else None
-            if parameter in inputs and type.components:
+            if parameter in inputs:
                 port, is_arrayed = inputs[parameter]
                 value = read_all(context, port, type) if is_arrayed else read(context, port, None)
             if parameter.variable.mode != IN or value is None:
@@ -290,12 +252,6 @@ class _Wrapper:
         values = [self.context.expand(token, text, {"position": position, "plane": plane}) for plane in planes]
         steps.add(assignment(name_of(token, distances), assemble(token, type, values)))
 
-    def check_meshes(self) -> None:
-        for parameter in self.routine.parameters:
-            variable = parameter.variable
-            if variable.written and variable in self.context.mesh_arrays:
-                self.error(variable.token or self.token, f"'{variable.name}' can be written only one element at a time")
-
     def build(self) -> None:
         routine, token = self.routine, self.token
         if routine.stage == "tesc":
@@ -307,7 +263,6 @@ class _Wrapper:
             return
         if planes is not None and routine.stage in ("vert", "tese"):
             self.clip(planes.arguments, steps)
-        self.check_meshes()
         self.define_emitters()
         self.statements.append(self.run(steps))
         if routine.stage == "frag" and _uses_ordered_views(self.context):

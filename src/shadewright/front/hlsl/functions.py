@@ -43,7 +43,8 @@ def signature_of(context: Context, declaration: FunctionDeclaration, owner: Scop
         if parameter.default is None and routine.parameters and routine.parameters[-1].default is not None:
             context.error(written.token, "a parameter after one with a default value needs one too")
         routine.parameters.append(parameter)
-        function.parameters.append(parameter.variable)
+        if parameter.is_passed:
+            function.parameters.append(parameter.variable)
     if len(routine.parameters) > MAX_PARAMETERS:
         context.error(token, f"a function has at most {MAX_PARAMETERS} parameters")
     context.program.needs_legalizing |= result.has_handle
@@ -92,6 +93,14 @@ def _parameter(context: Context, declaration: Declaration) -> Parameter:
     variable.precision = precision_of(type) if type.variant else 0
     if type.kind >= ARRAY:
         _pass_object(context, variable)
+    if (
+        words
+        and context.options.stage in ("mesh", "")
+        and ("vertices" in words or "indices" in words or "primitives" in words)
+    ):
+        from shadewright.front.hlsl.meshes import bind_array
+
+        bind_array(context, parameter, token)
     return parameter
 
 
@@ -201,7 +210,9 @@ def complete(earlier: Routine, definition: Routine) -> None:
     function = earlier.function
     function.token = definition.function.token
     function.control |= definition.function.control
-    function.parameters = ([earlier.this] if earlier.this else []) + [each.variable for each in earlier.parameters]
+    function.parameters = ([earlier.this] if earlier.this else []) + [
+        each.variable for each in earlier.parameters if each.is_passed
+    ]
 
 
 def check_routine(context: Context, routine: Routine) -> None:

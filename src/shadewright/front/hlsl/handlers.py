@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 from shadewright._shim import EMPTY
-from shadewright.front.check.access import root_variable
 from shadewright.front.check.conversions import coerce, integer_value, number_literal
 from shadewright.front.hlsl import linear
 from shadewright.front.hlsl.context import Context, InputRead
 from shadewright.front.hlsl.conversions import implicit
-from shadewright.front.hlsl.nodes import Steps, assignment, call_of, instruction, name_of
+from shadewright.front.hlsl.nodes import Steps, call_of, instruction
 from shadewright.front.hlsl.numerics import settled_type, spell
-from shadewright.front.hlsl.ports import ray_slot
 from shadewright.front.hlsl.tables.words import CONSTANTS
 from shadewright.front.symbols import Function, parameter
-from shadewright.front.syntax import RUNTIME, Call, Compound, Expr, Name, Text
+from shadewright.front.syntax import RUNTIME, Call, Compound, Expr, Text
 from shadewright.front.types import ERROR, MATRIX, VOID, Type
-from shadewright.spirv.spec import MemorySemantics, Scope, StorageClass
+from shadewright.spirv.spec import MemorySemantics, Scope
 
 
 def run_handler(context: Context, call: Call, function: Function, words: list[str], given: list[Type | Expr]) -> Expr:
@@ -38,8 +36,10 @@ def run_handler(context: Context, call: Call, function: Function, words: list[st
         return _printf(context, call)
     if name == "barrier":
         return _barrier(call)
-    if name == "dispatch":
-        return _dispatch_mesh(context, call)
+    if name == "dispatch" or name == "counts":
+        from shadewright.front.hlsl import meshes
+
+        return meshes.dispatch_mesh(context, call) if name == "dispatch" else meshes.set_counts(context, call)
     if name == "stream":
         return _stream(context, call)
     if name in ("raw", "repoint", "get"):
@@ -94,22 +94,6 @@ def _barrier(call: Call) -> Expr:
         if semantics
         else Steps().done(call.token)
     )
-
-
-def _dispatch_mesh(context: Context, call: Call) -> Expr:
-    token, payload = call.token, call.arguments[3]
-    steps = Steps()
-    operands = {name: steps.hold(call.arguments[index]) for index, name in enumerate("xyz")}
-    variable = root_variable(payload) if isinstance(payload, Name) else None
-    if variable is not None and variable.storage in (StorageClass.Workgroup, StorageClass.TaskPayloadWorkgroupEXT):
-        variable.storage = StorageClass.TaskPayloadWorkgroupEXT
-    else:
-        variable = ray_slot(context, token, "TaskPayloadWorkgroupEXT", payload.type)
-        steps.add(assignment(name_of(token, variable), payload))
-    barrier = MemorySemantics.AcquireRelease | MemorySemantics.WorkgroupMemory
-    steps.add(instruction(token, VOID, f"ControlBarrier({Scope.Workgroup}u, {Scope.Workgroup}u, {barrier}u)", {}))
-    operands["&payload"] = name_of(token, variable)
-    return steps.then(instruction(token, VOID, "EmitMeshTasksEXT(x, y, z, &payload)", operands))
 
 
 def _stream(context: Context, call: Call) -> Expr:

@@ -8,7 +8,7 @@ from shadewright.front.hlsl.context import Context, InputRead, Routine
 from shadewright.front.hlsl.modes import reached_from
 from shadewright.front.hlsl.nodes import element_of, instruction, name_of, swizzle_of
 from shadewright.front.hlsl.ports import Port
-from shadewright.front.symbols import Variable
+from shadewright.front.symbols import Variable, decor_value
 from shadewright.front.syntax import Expr, Field, Index, Name
 from shadewright.front.types import array_of, is_float
 from shadewright.spirv.spec import Decoration
@@ -50,6 +50,8 @@ def _resolve(context: Context, read: InputRead, inputs: dict[Variable, Port]) ->
         return
     if read.how == "Vertex":
         if not port.is_per_vertex:
+            if decor_value(variable.decorations, Decoration.Flat) < 0:
+                context.error(token, "this input must be declared nointerpolation")
             port.is_per_vertex, variable.type = True, array_of(variable.type, 3)
             variable.decorations = [decor for decor in variable.decorations if decor.kind != Decoration.Flat]
             variable.decorate(Decoration.PerVertexKHR, EMPTY)

@@ -99,7 +99,7 @@ def _applies(context: Context, row: Row, arguments: list[Expr]) -> bool:
     if not row.takes(len(arguments)):
         return False
     if row.requires:
-        if (row.requires.endswith("nv") and not context.is_nvidia) or (
+        if (row.requires.endswith("nv") and not context.has_nvidia_rays) or (
             row.requires == "finite" and not context.settings.finite_math
         ):
             return False

@@ -33,7 +33,7 @@ def find_in(scope: Scope, name: str) -> Symbol | None:
     symbol = scope.symbols.get(name)
     if symbol is None and (scope.base is not None or scope.imports):
         for other in searched(scope):
-            symbol = symbol or other.symbols.get(name)
+            symbol = symbol or other.symbols.get(name) or (other if other.is_complete and other.name == name else None)
     return symbol
 
 

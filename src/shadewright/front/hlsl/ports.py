@@ -12,7 +12,6 @@ from shadewright.front.hlsl.nodes import (
     assignment,
     element_at,
     element_of,
-    incoming_value,
     member_of,
     name_of,
     unsigned,
@@ -38,7 +37,6 @@ from shadewright.front.types import (
     array_of,
     innermost,
     is_float,
-    same_type,
     types_within,
     with_base,
     with_innermost,
@@ -69,6 +67,7 @@ class Port:
         self.children: list[Port] = EMPTY
         self.variable: Variable | None = None
         self.start = -1  # its place in a built-in array of scalars
+        self.stride = 0  # if that array holds the values of all elements, one after another
         self.adjustment = ""  # HLSL that changes the value x on its way
         self.subtracted: Variable | None = None  # `first` in that HLSL
         self.semantic = ""
@@ -199,9 +198,7 @@ class Interface:
         elif (name and place not in _uses(name)) or (
             not name and (place in SYSTEM_ONLY or stem.upper().startswith("SV_"))
         ):
-            context.error(
-                token, f"{f'the semantic {stem!r}' if stem else 'a value with no semantic'} cannot be {PLACES[place]}"
-            )
+            self.refuse_semantic(token, stem, name, place)
         elif name and _uses(name)[place]:
             self.system_value(port, name, _uses(name)[place], origin)
         else:
@@ -210,6 +207,13 @@ class Interface:
         if port.variable is not None:
             self.leaves.append(port)
             self.decorate(port, port.variable, said, origin)
+
+    def refuse_semantic(self, token: Token, stem: str, name: str, place: str) -> None:
+        from shadewright.source.suggest import nearest
+
+        message = f"the semantic '{stem}' cannot be {PLACES[place]}" if stem else f"{PLACES[place]} needs a semantic"
+        meant = None if name else nearest(stem, SEMANTICS)
+        self.context.error(token, f"{message}; did you mean '{meant}'?" if meant else message)
 
     def variable(self, name: str, token: Token, type: Type, origin: Origin) -> Variable:
         storage = StorageClass.Output if origin.place in _OUTPUTS else StorageClass.Input
@@ -374,10 +378,18 @@ def needs_flat(type: Type) -> bool:
     )
 
 
-def _memory(port: Port, index: Expr | None) -> Expr:
+def memory_of(port: Port, index: Expr | None) -> Expr:
     assert port.variable is not None
     whole = name_of(port.token, port.variable)
     return element_at(whole, 0) if port.is_per_vertex else whole if index is None else element_of(whole, index)
+
+
+def scalar_at(context: Context, port: Port, index: Expr | None, at: int) -> Expr:
+    if not port.stride or index is None:
+        return element_at(memory_of(port, index), port.start + at)
+    return element_of(
+        memory_of(port, None), context.expand(port.token, f"index * {port.stride} + {at}", {"index": index})
+    )
 
 
 def _adjusted(context: Context, port: Port, value: Expr) -> Expr:
@@ -395,8 +407,8 @@ def read(context: Context, port: Port, index: Expr | None) -> Expr:
     if port.variable is None:
         return assemble(port.token, port.type, [read(context, child, index) for child in port.children])
     if port.start < 0:
-        return context.cast(_adjusted(context, port, _memory(port, index)), port.type)
-    parts = [element_at(_memory(port, index), port.start + at) for at in range(port.type.components)]
+        return context.cast(_adjusted(context, port, memory_of(port, index)), port.type)
+    parts = [scalar_at(context, port, index, at) for at in range(port.type.components)]
     return from_values(context, port.token, port.type, parts)
 
 
@@ -411,24 +423,9 @@ def write(context: Context, port: Port, index: Expr | None, value: Expr, steps: 
         for position, child in enumerate(port.children):
             write(context, child, index, member_of(value, position), steps)
     elif port.start < 0:
-        memory = _memory(port, index)
+        memory = memory_of(port, index)
         steps.add(assignment(memory, _adjusted(context, port, context.cast(value, memory.type))))
     else:
         scalars = steps.hold(from_values(context, port.token, array_of(innermost(port.variable.type), 0), [value]))
         for at in range(port.type.components):
-            steps.add(assignment(element_at(_memory(port, index), port.start + at), element_at(scalars, at)))
-
-
-def mesh_place(context: Context, port: Port, index: Expr) -> Expr:
-    """An element of a mesh shader's output array, or a member of one. Each is written in place."""
-    if port.variable is not None and port.start < 0 and not port.adjustment:
-        memory = _memory(port, index)
-        if same_type(memory.type, port.type):
-            return memory
-    steps, writes = Steps(), Steps()
-    held = steps.hold(index)
-    incoming = incoming_value(port.token, port.type)
-    write(context, port, held, incoming, writes)
-    node = steps.as_property(read(context, port, held), incoming, writes.done(port.token), None)
-    context.mesh_places[node] = port, index
-    return node
+            steps.add(assignment(scalar_at(context, port, index, at), element_at(scalars, at)))

@@ -176,25 +176,26 @@ def _parsed(context: Context, declaration: TemplateDeclaration) -> Stmt:
     return context.parser_at(declaration.position).declaration()
 
 
-def _specializes(
-    context: Context, declaration: TemplateDeclaration, scope: Scope, arguments: list[Type | Expr]
-) -> bool:
-    """Whether the arguments that it spells out are these."""
-    path = _declared_path(_parsed(context, declaration))
+def _spells(context: Context, written: list[Expr], scope: Scope, arguments: list[Type | Expr]) -> bool:
+    """Whether the arguments of a specialisation are these."""
     frame, diagnostics = context.enter(scope), context.diagnostics
     context.diagnostics = Diagnostics()  # one that cannot be substituted is just not chosen
-    own = template_arguments(context, path.arguments) if path is not None else EMPTY
+    own = template_arguments(context, written)
     context.diagnostics = diagnostics
     context.leave(frame)
     return arguments_key(own) == arguments_key(arguments[: len(own)])
+
+
+def _specialized(context: Context, declaration: TemplateDeclaration) -> list[Expr]:
+    path = _declared_path(_parsed(context, declaration))
+    return path.arguments if path is not None else EMPTY
 
 
 def _most_special(context: Context, template: Template, primary: Scope) -> tuple[TemplateDeclaration, Scope]:
     best = template.declarations[0], primary
     least = 1 << 30
     for declaration in template.declarations[1:]:
-        path = _declared_path(_parsed(context, declaration))
-        patterns = path.arguments if path is not None else EMPTY
+        patterns = _specialized(context, declaration)
         found: Arguments = {}
         for pattern, argument in zip(patterns, primary.arguments, strict=False):
             _deduce(context, pattern, EMPTY, argument, found)
@@ -203,7 +204,11 @@ def _most_special(context: Context, template: Template, primary: Scope) -> tuple
         freedom = len([each for each in patterns if isinstance(each, Name) and each.token.text in names]) * 64 + len(
             names
         )
-        if scope is not None and freedom < least and _specializes(context, declaration, scope, primary.arguments):
+        if (
+            scope is not None
+            and freedom < least
+            and _spells(context, _specialized(context, declaration), scope, primary.arguments)
+        ):
             best, least = (declaration, scope), freedom
     return best
 
@@ -250,20 +255,19 @@ def _new_instance(context: Context, token: Token, template: Template, primary: S
 
 
 def _define_late_member(context: Context, template: Template, declaration: TemplateDeclaration, struct: Scope) -> None:
-    scope = _bound(context, template, declaration, struct.arguments if declaration.parameters else EMPTY, {})
-    pattern = _parsed(context, declaration)
-    if scope is not None and (
-        declaration.parameters or _names_instance(context, _parsed(context, declaration), struct)
-    ):
+    """If it was written for the primary template or specialisation that this instance came from."""
+    owner = _declared_path(_parsed(context, declaration))
+    assert owner is not None and owner.scope is not None and struct.parent is not None
+    if len(declaration.parameters) not in (0, len(struct.parent.arguments)):
+        return
+    found: Arguments = {}
+    for pattern, argument in zip(owner.scope.arguments, struct.arguments, strict=False):
+        _deduce(context, pattern, EMPTY, argument, found)
+    scope = _bound(context, template, declaration, EMPTY, found)
+    if scope is not None and _spells(context, owner.scope.arguments, scope, struct.arguments):
         frame = context.enter(scope)
-        context.check_declaration(pattern)
+        context.check_declaration(_parsed(context, declaration))
         context.leave(frame)
-
-
-def _names_instance(context: Context, pattern: Stmt, struct: Scope) -> bool:
-    path = _declared_path(pattern)
-    assert path is not None and path.scope is not None
-    return arguments_key(template_arguments(context, path.scope.arguments)) == arguments_key(struct.arguments)
 
 
 def _signature(context: Context, template: Template, declaration: TemplateDeclaration, scope: Scope) -> Routine:
@@ -318,7 +322,7 @@ def _new_function(context: Context, template: Template, declaration: TemplateDec
     names = [parameter.token.text for parameter in declaration.parameters]
     routine.generality = 1 + len([p for p in pattern.parameters if p.spec is not None and p.spec.token.text in names])
     for special in template.declarations:
-        if not special.parameters and _specializes(context, special, scope, scope.arguments):
+        if not special.parameters and _spells(context, _specialized(context, special), scope, scope.arguments):
             own = _signature(context, template, special, scope)
             if same_parameters(own, routine) and own.function.result is routine.function.result:
                 complete(routine, own)

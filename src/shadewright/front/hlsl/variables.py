@@ -7,6 +7,7 @@ from shadewright.front import tokens as T
 from shadewright.front.check.checker import GLOBAL_LEVEL
 from shadewright.front.check.conversions import coerce
 from shadewright.front.check.expressions import check, check_initializer, with_dimensions
+from shadewright.front.check.specialization import default_value
 from shadewright.front.hlsl.attributes import inline_decorations, number_of, read_qualifiers
 from shadewright.front.hlsl.context import Context, Qualified, Resource
 from shadewright.front.hlsl.nodes import Steps, assignment, member_of, name_of, zero_of
@@ -168,8 +169,8 @@ def _declare_own(context: Context, declaration: Declaration, variable: Variable,
     if type.has_handle:
         context.program.needs_legalizing |= holds_resources(type)
     if variable.is_const and value is not None:
-        variable.value = value.value
         variable.specialized = value.traits == SPECIALIZED and type.kind < MATRIX
+        variable.value = default_value(value) or None if variable.specialized else value.value
     if "static" not in qualified.words:
         if variable.written and value is not None and not variable.specialized:
             variable.initializer = None
@@ -281,6 +282,7 @@ def _specialize(context: Context, variable: Variable, declarator: Declarator, nu
     else:
         context.constant_ids.add(number)
         variable.is_const = variable.specialized = True
+        variable.value = value.value
         variable.storage = StorageClass.Private
         variable.decorate(Decoration.SpecId, [number])
         context.program.interface.append(variable)

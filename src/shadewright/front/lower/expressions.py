@@ -225,7 +225,11 @@ def _binary(emitter: Emitter, node: Binary, left: Inst) -> Inst:
 
 
 def _conditional(emitter: Emitter, node: Conditional) -> Inst:
-    if node.condition.value is not None and node.condition.type.kind == SCALAR:
+    if (
+        node.condition.value is not None
+        and node.condition.type.kind == SCALAR
+        and not (node.eager and node.traits & EFFECTS)
+    ):
         return value_of(emitter, node.if_true if node.condition.value[0] else node.if_false)
     condition = value_of(emitter, node.condition)
     is_cheap = node.type.kind <= VECTOR and not (node.if_true.traits | node.if_false.traits) & (EFFECTS | GUARDED)

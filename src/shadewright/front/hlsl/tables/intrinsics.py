@@ -422,7 +422,7 @@ INTRINSICS: dict[str, tuple[str, ...]] = {
     },
     "SetMeshOutputCounts": (
         "Says how many vertices and primitives the group writes.",
-        "void (uint vertices, uint primitives); ; @mesh; SetMeshOutputsEXT",
+        "void (uint vertices, uint primitives); ; @mesh; !counts",
     ),
     "DispatchMesh": (
         "Launches groups of the mesh shader with a payload, and ends this shader.",
