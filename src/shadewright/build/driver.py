@@ -8,7 +8,8 @@ from contextlib import closing
 
 from shadewright._shim import TYPE_CHECKING, Any
 from shadewright.build.cache import DEFAULT_SIZE, Cache, default_folder
-from shadewright.build.files import TEXT, Files, compiler_digest, digest
+from shadewright.build.choices import Choices
+from shadewright.build.files import TEXT, Answers, Files, compiler_digest, digest
 from shadewright.build.messages import Messages
 from shadewright.build.output import MANIFEST_HEAD, Output, manifest_text
 from shadewright.build.project import FILE_NAME, Project, Shader, load_project
@@ -17,7 +18,7 @@ from shadewright.source.diagnostics import CompileError, Diagnostic, UsageError
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
-    from shadewright.build.work import Record
+    from shadewright.build.work import Finding, Record
     from shadewright.build.workers import Workers
 
     Path = str | os.PathLike[str]
@@ -65,7 +66,7 @@ class _Plan:
         self.shader = shader
         self.variants = list(shader.variants())
         self.questions: set[str] = {TEXT + source.file for source in shader.sources}
-        self.digests: list[list[str]] = [[] for _ in self.variants]  # as `work.survey` gives them
+        self.digests: list[list[str]] = []  # for each variant, those of its Finding
         self.keys: list[list[str]] = []  # for each variant, where its record may be; the last is the most specific
         settings = vars(shader) | {"sources": [vars(source) for source in shader.sources]}
         self.survey_key = digest(f"survey {compiler_digest()} {settings!r}")
@@ -162,24 +163,30 @@ class Build:
         from shadewright.build.work import survey
 
         total = sum(map(len, todo.values()))
+        choices = {plan: Choices() for plan in todo}
+
+        def is_unknown(plan: _Plan, index: int) -> bool:
+            return not choices[plan].find(plan.variants[index])
+
+        def learn(plan: _Plan, findings: list[Finding], read: Answers) -> None:
+            plan.questions.update(read)
+            # If a file has just changed, the worker saw other text than we did, and the next attempt gets ours.
+            if all([self.files.answer(question) == answer for question, answer in read.items()]):
+                for finding in findings:
+                    choices[plan].add(*finding)
+
         while todo:
             done = total - sum(map(len, todo.values()))
-            again: Todo = {}
-            for plan, indices, (digests, read) in self._run(survey, todo):
-                if len(digests) < len(indices):  # the worker lacked a file, so find out here which ones it will need
-                    variant = plan.variants[indices[len(digests)]]
-                    more, read = survey(plan.shader, self._files_for(plan, True), [variant])
-                    digests += more
-                plan.questions.update(read)
-                if any([self.files.answer(question) != answer for question, answer in read.items()]):
-                    digests = []  # a file has just changed; the next attempt gets our copy
-                for index, pair in zip(indices, digests, strict=False):
-                    plan.digests[index] = pair
-                if len(digests) < len(indices):
-                    again.setdefault(plan, []).extend(indices[len(digests) :])
-                done += len(digests)
+            for plan, indices, taken, (findings, read, complete) in self._run(survey, todo, is_unknown):
+                learn(plan, findings, read)
+                if not complete:  # the worker lacked a file, so find out here which ones it will need
+                    stuck = [plan.variants[index] for index in indices if is_unknown(plan, index)][:1]
+                    learn(plan, *survey(plan.shader, self._files_for(plan, True), stuck)[:2])
+                done += taken
                 self._progress("preprocessing", done, total)
-            todo = again
+            for plan in todo:
+                plan.digests = [choices[plan].find(variant) for variant in plan.variants]
+            todo = {plan: [i for i in todo[plan] if not plan.digests[i]] for plan in todo if not all(plan.digests)}
 
     def _recall(self, plans: list[_Plan], cache: Cache, output: Output) -> None:
         """Takes the cached records whose files are in the output folder, or can be put there."""
@@ -214,7 +221,7 @@ class Build:
         total = self._compiled + sum(map(len, todo.values()))
         self._progress("compiling", self._compiled, total)
         stored: set[str] = set()
-        for plan, indices, (records, contents) in self._run(make, todo):
+        for plan, indices, _, (records, contents) in self._run(make, todo):
             entries = {}
             for index, record in zip(indices, records, strict=True):
                 key = plan.keys[index][-1 if record["messages"] else 0]
@@ -230,25 +237,30 @@ class Build:
             self._compiled += len(indices)
             self._progress("compiling", self._compiled, total)
 
-    def _run(self, function: Callable[..., Any], todo: Todo) -> Iterator[tuple[_Plan, list[int], Any]]:
+    def _run(
+        self, function: Callable[..., Any], todo: Todo, is_wanted: Callable[[_Plan, int], bool] | None = None
+    ) -> Iterator[tuple[_Plan, list[int], int, Any]]:
+        """Gives each batch, how many variants it stands for with those that were no longer wanted, and its result."""
         total = sum(map(len, todo.values()))
         workers = self._workers(total)
 
-        def calls() -> Iterator[tuple[tuple[_Plan, list[int]], Any]]:
-            left = total
+        def calls() -> Iterator[tuple[tuple[_Plan, list[int], int], Any]]:
+            left = reported = total
             for plan, indices in todo.items():
-                start = 0
-                while start < len(indices):
+                batch: list[int] = []
+                for index in indices:
+                    left -= 1
+                    if is_wanted is None or is_wanted(plan, index):
+                        batch.append(index)
                     # A batch lexes its headers once. Batches shrink towards the end, so that workers finish together.
-                    size = left // (2 * workers.count) if workers.count > 1 else left
-                    batch = indices[start : start + max(2, min(size, _LARGEST_BATCH))]
-                    start += len(batch)
-                    left -= len(batch)
-                    files = self._files_for(plan, workers.share_files)
-                    yield (plan, batch), (plan.shader, files, [plan.variants[index] for index in batch])
+                    size = max(2, left // (2 * workers.count)) if workers.count > 1 else _LARGEST_BATCH
+                    if batch and (len(batch) >= min(size, _LARGEST_BATCH) or index == indices[-1]):
+                        files, variants = self._files_for(plan, workers.share_files), [plan.variants[i] for i in batch]
+                        yield (plan, batch, reported - left), (plan.shader, files, variants)
+                        batch, reported = [], left
 
-        for (plan, batch), result in workers.run(function, calls()):
-            yield plan, batch, result
+        for tag, result in workers.run(function, calls()):
+            yield *tag, result
 
     def _workers(self, variants: int) -> Workers:
         from shadewright.build.workers import Cluster, Processes, Workers

@@ -10,6 +10,7 @@ from shadewright._guard import WORKING
 from shadewright.api.pipeline import Unit, compile_units, preprocess_unit
 from shadewright.api.reflection import with_target
 from shadewright.api.targets import TARGETS, TRANSLATED, Target, c_identifier, emit, translate
+from shadewright.build.choices import Choices
 from shadewright.build.files import Answers, Files, Unanswered, digest
 from shadewright.build.messages import Message, message_of
 from shadewright.build.output import file_name
@@ -25,23 +26,27 @@ if TYPE_CHECKING:
 
 # What became of a variant, as JSON: "targets" for the manifest, the digests of its "files" by name, and "messages".
 Record = dict[str, Any]
+# A variant, the macros of the matrix that mattered to it, and two digests. The first is of its tokens, or "" if its
+# results are sure to depend on their places. The second is of the places too.
+Finding = tuple["Variant", list[str], list[str]]
 
 
-def survey(shader: Shader, files: Files, variants: list[Variant]) -> tuple[list[list[str]], Answers]:
-    """Preprocesses, until a file is lacking. Returns what was newly read, and two digests for each variant.
-
-    The first is of its tokens, or "" if its results are sure to depend on places. The second is of the places too.
-    """
+def survey(shader: Shader, files: Files, variants: list[Variant]) -> tuple[list[Finding], Answers, bool]:
+    """Preprocesses. Returns the findings, what was newly read, and whether no file was lacking."""
     known = set(files.answers)
     batch = _Batch(shader, files)
-    digests = []
+    choices = Choices()
+    findings = []
+    complete = True
     try:
-        for variant in variants:
-            with WORKING:
-                digests.append(batch.digests(variant))
+        with WORKING:
+            for variant in variants:
+                if not choices.find(variant):
+                    findings.append(batch.finding(variant))
+                    choices.add(*findings[-1])
     except Unanswered:
-        pass
-    return digests, {question: answer for question, answer in files.answers.items() if question not in known}
+        complete = False
+    return findings, {question: files.answers[question] for question in files.answers.keys() - known}, complete
 
 
 def make(shader: Shader, files: Files, variants: list[Variant]) -> tuple[list[Record], dict[str, bytes]]:
@@ -55,6 +60,8 @@ class _Batch:
         self.shader = shader
         self.files = files
         self.lexed = [Lexed() for _ in shader.sources]
+        # A definition with a # or a comment in it can be wrong though nothing uses it.
+        self.doubtful = [name for name, values in shader.matrix.items() if "#" in str(values) or "/*" in str(values)]
         self.contents: dict[str, bytes] = {}
         self.reflections: dict[str, bytes] = {}
 
@@ -66,16 +73,19 @@ class _Batch:
             units.append(Unit(source.file, self.files.load(source.file) or "", options))
         return units
 
-    def digests(self, variant: Variant) -> list[str]:
+    def finding(self, variant: Variant) -> Finding:
         diagnostics = Diagnostics()
         tokens, where = [], []
-        for unit in self._units(variant):
+        asked = dict.fromkeys(self.doubtful)
+        for unit, lexed in zip(self._units(variant), self.lexed, strict=True):
+            lexed.watched, lexed.asked = set(variant), asked
             preprocess_unit(unit, diagnostics)
             assert unit.preprocessed is not None
             tokens.append(digest(meaning(unit.preprocessed)))
             where.append(digest(places(unit.preprocessed)))
         where += [str(diagnostic) for diagnostic in diagnostics.items]
-        return ["" if diagnostics.items or self.shader.debug else digest(repr(tokens)), digest(repr(tokens + where))]
+        general = "" if diagnostics.items or self.shader.debug else digest(repr(tokens))
+        return variant, list(asked), [general, digest(repr(tokens + where))]
 
     def record(self, variant: Variant) -> Record:
         record: Record = {"targets": {name: {} for name in self.shader.targets}, "files": {}}

@@ -52,7 +52,7 @@ class _Pool(Workers):
 
         for tag, arguments in calls:
             running[self.submit(function, arguments)] = tag
-            while len(running) >= 3 * self.count:
+            while len(running) >= 2 * self.count:
                 yield from finished()
         while running:
             yield from finished()

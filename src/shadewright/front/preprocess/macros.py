@@ -38,6 +38,7 @@ class Macros:
         self.diagnostics = diagnostics
         self.glsl = options.lang == "glsl"
         self.table: dict[str, Macro] = {}
+        self.lexed = options.lexed
 
     def predefine(self) -> None:
         """Call once the version is known."""
@@ -68,6 +69,8 @@ class Macros:
 
     def find(self, name: str) -> Macro | None:
         """GL_ macros come into the table when they are first asked for: there are hundreds."""
+        if self.lexed is not None:
+            self.lexed.ask(name)
         macro = self.table.get(name)
         if macro is None and ord(name[0]) == 71 and self.glsl and name.startswith("GL_") and self._is_gl_macro(name):
             return self._constant(name, "1")
@@ -95,6 +98,8 @@ class Macros:
         if macro is None or not self._may_change(macro.name):
             return
         name = macro.name
+        if self.lexed is not None:
+            self.lexed.ask(name.text)
         old = self.table.get(name.text)
         if old is not None and not _same(old, macro):
             message = f"macro '{name.text}' is defined again, differently; #undef it first"
