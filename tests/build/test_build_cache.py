@@ -123,6 +123,12 @@ def test_a_damaged_cache_is_harmless(built, seed):
     assert build().compiled == 0
 
 
+@pytest.mark.parametrize("old, new", [(b"CREATE TABLE", b"CREATE \xffABLE"), (b"checksum", b"checksun")])
+def test_a_damaged_schema_is_replaced(built, old, new):
+    DATABASE.write_bytes(DATABASE.read_bytes().replace(old, new))
+    assert [len(build().warnings), len(build().warnings), build().compiled] == [1, 0, 0]
+
+
 def test_a_cache_that_cannot_be_made_is_a_warning():
     write(LIT)
     (warning,) = build(cache="lit.frag/cache").warnings

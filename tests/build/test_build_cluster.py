@@ -62,3 +62,9 @@ def test_a_worker_is_killed_in_mid_build(cluster):
         result = sw.build_project(scheduler=cluster.scheduler_address, progress=kill_a_busy_worker)
     assert killed[0] > 0 and result.compiled == 180
     assert tree() == fresh_tree()
+
+
+@pytest.mark.parametrize("address", ["nonsense://", "tcp://127.0.0.1:port"])
+def test_a_malformed_address(address, capsys):
+    write(LIT)
+    assert main(["build", "--scheduler", address]) == 2 and "tcp://host:8786" in capsys.readouterr().err

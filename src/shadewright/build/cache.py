@@ -19,6 +19,7 @@ CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, checksum INTEGER, valu
 CREATE TABLE IF NOT EXISTS uses (key TEXT PRIMARY KEY, time INTEGER, size INTEGER) WITHOUT ROWID;
 """
 _ROW_BYTES = 150
+_DAMAGED = (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 def default_folder() -> str:
@@ -96,12 +97,13 @@ class Cache:
     def _guarded(self) -> Iterator[None]:
         try:
             yield
-        except (sqlite3.Error, OSError) as error:
+        except (sqlite3.Error, OSError, UnicodeDecodeError) as error:  # SQLite's messages quote damaged text
             self.trouble = str(error)
             if self._database is not None:
                 self._database.close()
                 self._database = None
-            if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR)
+            if not isinstance(error, OSError) and code & 0xFF in _DAMAGED:
                 with suppress(OSError):
                     os.remove(self.path)
 

@@ -55,6 +55,7 @@ class Output:
         self._key = digest("output " + os.path.abspath(folder))
         self._stamps: dict[str, str] = {}  # by name: the digest and status that a file had when last seen
         self._old_stamps: dict[str, str] = {}
+        self._old_manifest = ""
         self._ready: set[str] = set()
         self._held: dict[str, bytes] = {}
 
@@ -68,6 +69,10 @@ class Output:
             if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
                 return False
             raise OSError(0, str(error), path) from None
+        with suppress(FileNotFoundError), open(self.manifest, encoding="utf-8", errors="replace") as file:
+            self._old_manifest = file.read()
+        if self._old_manifest and not re.match(_OPENING, self._old_manifest):
+            raise _refusal(self.manifest, "Shadewright did not write this file")
         self._old_stamps = json.loads(self._cache.get([self._key]).get(self._key, b"{}"))
         return True
 
@@ -102,11 +107,7 @@ class Output:
 
     def commit(self, manifest: str, names: set[str], sources: list[str]) -> None:
         """`names` are the files that the manifest lists. Removes the others that builds have left."""
-        old = ""
-        with suppress(FileNotFoundError), open(self.manifest, encoding="utf-8", errors="replace") as file:
-            old = file.read()
-        if old and not re.match(_OPENING, old):
-            raise _refusal(self.manifest, "Shadewright did not write this file")
+        old = self._old_manifest
         listed = set(re.findall(_LISTED, old)) if old != manifest else names
         kept = {os.path.realpath(path) for path in sources} if self._held or listed - names else set()
         for name in self._held:

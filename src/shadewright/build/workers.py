@@ -98,6 +98,7 @@ class Processes(_Pool):
             child.stdin.flush()
             return pickle.load(child.stdout)
         except (OSError, EOFError, pickle.UnpicklingError):
+            child.kill()
             raise failure(f"a worker process ended with status {child.wait()}") from None
 
     def close(self) -> None:
@@ -130,8 +131,13 @@ class Cluster(_Pool):
     def __init__(self, address: str) -> None:
         try:
             from distributed import Client
+            from distributed.comm import get_address_host_port
         except ImportError:
             raise UsageError("a scheduler needs Dask: pip install 'shadewright[dask]'") from None
+        try:
+            get_address_host_port(address)
+        except (ValueError, NotImplementedError):
+            raise UsageError(f"a scheduler's address is like tcp://host:8786, not '{address}'") from None
         try:
             client: Any = Client(address, set_as_default=False)  # type: ignore[no-untyped-call]
         except (OSError, ValueError) as error:

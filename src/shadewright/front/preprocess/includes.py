@@ -53,8 +53,8 @@ class Includes:
 
     def _joined(self, folder: str, name: str) -> str:
         """Tidies the path, unless a link on the way makes `a/..` something other than the folder that holds `a`."""
-        path = os.path.join(folder, name)
-        tidy = os.path.normpath(path)
+        path = os.path.join(folder, name).replace(os.sep, "/")  # so that debug text is the same on Windows
+        tidy = os.path.normpath(path).replace(os.sep, "/")
         if ".." in path and "\0" not in path and self.real_path(tidy) != self.real_path(path):
             return path
         return tidy
