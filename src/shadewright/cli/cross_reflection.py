@@ -46,7 +46,9 @@ _GROUP_STAGES = (ExecutionModel.GLCompute, ExecutionModel.MeshEXT, ExecutionMode
 
 def reflection_json(module: Module, stage_names: dict[int, str]) -> str:
     types = Types()
-    document: dict[str, Any] = {"entryPoints": [_entry_point(module, entry, stage_names) for entry in module.entry_points]}
+    document: dict[str, Any] = {
+        "entryPoints": [_entry_point(module, entry, stage_names) for entry in module.entry_points]
+    }
     for inst in module.globals:
         if inst.op == Op.TypeStruct:
             members = [_member(types, inst, index) for index in range(len(inst.args))]
@@ -69,7 +71,10 @@ def reflection_json(module: Module, stage_names: dict[int, str]) -> str:
 
 def _entry_point(module: Module, entry: Inst, stage_names: dict[int, str]) -> dict[str, Any]:
     stage = entry.words[0]
-    record: dict[str, Any] = {"name": entry.string(1), "mode": stage_names.get(stage, enumerant_name("ExecutionModel", stage))}
+    record: dict[str, Any] = {
+        "name": entry.string(1),
+        "mode": stage_names.get(stage, enumerant_name("ExecutionModel", stage)),
+    }
     if stage in _GROUP_STAGES:
         sizes = Program(module, entry.string(1)).workgroup_size()
         record["workgroup_size"] = [size.decoration(Decoration.SpecId, default=integer_value(size)) for size in sizes]
@@ -87,7 +92,9 @@ def _list_for(variable: Inst) -> str:
         return _BY_STORAGE.get(variable.words[0], "")
     if type.op != Op.TypeImage:
         return _BY_TYPE.get(type.op, "")
-    return "subpass_inputs" if type.words[0] == Dim.SubpassData else "images" if type.words[4] == 2 else "separate_images"
+    return (
+        "subpass_inputs" if type.words[0] == Dim.SubpassData else "images" if type.words[4] == 2 else "separate_images"
+    )
 
 
 def _described(types: Types, type: Inst, name: str, owner: Inst, member: int) -> dict[str, Any]:
