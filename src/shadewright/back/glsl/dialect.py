@@ -9,6 +9,7 @@ from shadewright.source.diagnostics import UsageError
 _DESKTOP: Final = ["330", "400", "410", "420", "430", "440", "450", "460"]
 _EMBEDDED: Final = ["100", "300", "310", "320"]
 _LACKING: Final = "-"
+_KNOWN_WAYS: Final[dict[str, dict[str, str]]] = {}  # by dialect and feature: the extensions that it takes
 
 
 @final
@@ -28,7 +29,7 @@ class Dialect:
         if vulkan or self.number > 300:
             self.title += " for Vulkan" if vulkan else " for OpenGL ES" if self.es else " for OpenGL"
         self.extensions: set[str] = set()
-        self._ways: dict[str, str] = {}
+        self._ways = _KNOWN_WAYS.setdefault(self.title, {})
 
     def has(self, feature: str) -> bool:
         """Without any extension."""

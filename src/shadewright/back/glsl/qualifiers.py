@@ -16,7 +16,8 @@ _FEEDBACK: Final = (Decoration.XfbBuffer, Decoration.XfbStride, Decoration.Offse
 
 def decorations_of(owner: Inst, member: int) -> dict[int, int]:
     """Each with its first literal."""
-    return {note.kind: note.words[0] if note.words else 0 for note in owner.notes if note.member == member}
+    notes = [note for note in owner.notes if note.member == member and note.kind >= 0]
+    return {note.kind: note.words[0] if note.words else 0 for note in notes}
 
 
 def is_arrayed(stage: int, variable: Inst) -> bool:
@@ -35,6 +36,9 @@ def is_arrayed(stage: int, variable: Inst) -> bool:
 
 def qualifiers(writer: GlslWriter, decorations: dict[int, int], is_input: bool, varying: bool) -> tuple[list[str], str]:
     """The layout qualifiers, and all that goes before `in` or `out`."""
+    if len(decorations) == int(Decoration.Location in decorations):
+        only = [f"location = {value}" for value in decorations.values()]
+        return only, layout(only)
     place: list[str] = []
     feeds_back = not is_input and ExecutionMode.Xfb in writer.program.modes
     for kind, (feature, word) in PLACES.items():

@@ -66,7 +66,8 @@ class Resources:
         self.writer = writer
         self.dialect = writer.dialect
         program = writer.program
-        self.units = Units([] if self.dialect.vulkan else [v for v in program.module.globals if v.op == Op.Variable])
+        variables = [] if self.dialect.vulkan else [inst for inst in program.module.globals if inst.op == Op.Variable]
+        self.units = Units(variables)
         # Vulkan's memory model makes each access visible by itself, which GLSL can only say of a whole variable.
         self.coherent = program.module.memory_model[0].words[1] == MemoryModel.Vulkan
         self.uses: dict[Inst, list[tuple[Inst | None, bool]]] = {}  # of each texture that OpenGL must combine

@@ -22,6 +22,13 @@ from shadewright.spirv.layout import integer_value, is_array, without_arrays
 from shadewright.spirv.shape import FLOAT, INT, UINT
 from shadewright.spirv.spec import Decoration, ExecutionModel, Op, StorageClass
 
+_INTERPOLATION: Final = (
+    Decoration.Flat,
+    Decoration.NoPerspective,
+    Decoration.Centroid,
+    Decoration.Sample,
+    Decoration.Invariant,
+)
 _OF_WHOLE_BLOCKS: Final = (Decoration.Patch, Decoration.PerPrimitiveEXT, Decoration.PerVertexKHR)
 
 
@@ -36,7 +43,6 @@ class Stage:
         self.layouts: list[str] = []
         self.closing: list[str] = []  # what `main` does after the entry point's own function has returned
         self.block_names: dict[str, tuple[str, int]] = {}  # an input and an output block may have the same
-        self.colours: list[tuple[int, Expr]] = []  # ESSL 1.00's outputs
 
     def declare(self) -> None:
         writer = self.writer
@@ -277,15 +283,6 @@ class Stage:
         printer.block(writer.body.statements, INDENT)
         text = "".join(printer.out)
         return f"{INDENT}{{\n{text}{INDENT}}}\n" if writer.body.locals else text
-
-
-_INTERPOLATION: Final = (
-    Decoration.Flat,
-    Decoration.NoPerspective,
-    Decoration.Centroid,
-    Decoration.Sample,
-    Decoration.Invariant,
-)
 
 
 def _is_input(variable: Inst) -> bool:

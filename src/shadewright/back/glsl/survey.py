@@ -23,17 +23,16 @@ class Survey:
         self.indexed: set[Inst] = set()  # the outputs that are reached by a computed index
         self.samplings: list[Inst] = []  # the instructions that read a texture; any of its samplers serves for its size
         self.alignments: dict[Inst, int] = {}  # the least that any access through a type of address counts on
-        declared = program.module.globals + program.functions + [p for each in program.functions for p in each.params]
-        self.is_relaxed = any([note.kind == Decoration.RelaxedPrecision for inst in declared for note in inst.notes])
+        self.is_relaxed = _any_relaxed(program.module.globals) or _any_relaxed(program.functions)
+        self.is_relaxed = self.is_relaxed or any([_any_relaxed(function.params) for function in program.functions])
         self.has_wide_switch = False
         self.demotes = False
         self.asks_if_helper = False
         self.derives = False  # only looked for where it demotes
         instructions = program.instructions()
+        self.is_relaxed = self.is_relaxed or _any_relaxed(instructions)
         for inst in instructions:
             op = inst.op
-            if inst.notes and not self.is_relaxed:
-                self.is_relaxed = inst.has(Decoration.RelaxedPrecision)
             if is_image_access(op) or op == Op.ImageQueryLod:
                 self.samplings.append(inst)
                 if op == Op.ImageWrite or op == Op.ImageRead or op == Op.ImageSparseRead:
@@ -83,3 +82,11 @@ class Survey:
                 sampler = handle.args[1] if handle.op == Op.SampledImage else None
                 found.append((texture, sampler, is_depth_comparison(inst.op)))
         return found
+
+
+def _any_relaxed(insts: list[Inst]) -> bool:
+    for inst in insts:
+        for note in inst.notes:
+            if note.kind == Decoration.RelaxedPrecision:
+                return True
+    return False
