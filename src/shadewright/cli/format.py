@@ -1,0 +1,49 @@
+"""shadewright format"""
+
+from __future__ import annotations
+
+import sys
+
+from shadewright._shim import Final
+from shadewright.cli.arguments import Command, Flag, UsageError
+from shadewright.cli.inputs import read_input
+from shadewright.cli.outputs import write_output
+from shadewright.format import format_source
+from shadewright.source.diagnostics import CompileError, Diagnostic
+
+COMMAND: Final = Command(
+    "format",
+    "FILE...",
+    "Indent and space GLSL and HLSL files in place. Tokens, comments, directives and line breaks stay as they are.\n"
+    "The file - is read from standard input and written to standard output.",
+    [
+        Flag("--check", "", "change nothing; list the files that would change, and fail if there are any"),
+        Flag("--indent", "WIDTH", "spaces for each level (default 4)"),
+        Flag("--tabs", "", "indent with tabs"),
+    ],
+)
+
+
+def main(argv: list[str]) -> int:
+    arguments = COMMAND.parse(argv)
+    width = arguments.integer("--indent", 4)
+    if not arguments.files:
+        raise UsageError("name at least one file")
+    if not 1 <= width <= 16:
+        raise UsageError(f"--indent takes 1 to 16, not {width}")
+    status = 0
+    for path in arguments.files:
+        data = read_input(path)
+        if b"\0" in data:
+            raise CompileError(
+                [Diagnostic("error", "this is UTF-16 or binary; only text can be formatted", None, path)]
+            )
+        text = data.decode("utf-8", "surrogateescape")
+        formatted = format_source(text, "\t" if arguments.has("--tabs") else " " * width)
+        if arguments.has("--check"):
+            if formatted != text:
+                sys.stdout.write(f"{path}: would be reformatted\n")
+                status = 1
+        elif formatted != text or path == "-":
+            write_output(path, formatted)
+    return status

@@ -1,0 +1,128 @@
+"""How far each line is indented, from the brackets and the unbraced statements that are open."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from shadewright.format import spacing
+from shadewright.front import tokens as T
+from shadewright.source.token import Token
+
+_OPENERS = {T.RIGHT_PAREN: T.LEFT_PAREN, T.RIGHT_BRACKET: T.LEFT_BRACKET, T.RIGHT_BRACE: T.LEFT_BRACE}
+_DEEPEST = 400  # characters; keeps the output's size in step with the input's
+_Header = tuple[str, str]  # a word such as `if`, and the indentation of its line
+
+
+@dataclass
+class _Level:
+    """What one open bracket holds."""
+
+    kind: int
+    outer: str
+    inner: str
+    is_block: bool = False  # of statements
+    is_list: bool = False
+    statement: str = ""  # the indentation of the current one
+    has_labels: bool = False
+    headers: tuple[_Header, ...] = ()  # that govern the current statement
+    finished: tuple[_Header, ...] = ()  # that governed the last one: an `else` may take one up again
+
+
+class Nesting:
+    def __init__(self, unit: str, roles: dict[Token, int]) -> None:
+        self.unit = unit
+        self.roles = roles
+        self.levels = [_Level(T.END, "", "", is_block=True)]
+        self.last: Token | None = None
+
+    def copy(self) -> Nesting:
+        other = Nesting(self.unit, self.roles)
+        other.levels, other.last = [replace(level) for level in self.levels], self.last
+        return other
+
+    @property
+    def in_list(self) -> bool:
+        return self.levels[-1].is_list
+
+    def indent(self, token: Token | None, is_comment: bool = False) -> str:
+        """Of a line that starts with this token, or with a comment that it follows."""
+        level = self.levels[-1]
+        text = token.text if token is not None else ""
+        if token is not None and _OPENERS.get(token.kind) == level.kind and not is_comment:
+            return level.outer
+        if not level.is_block:
+            return level.inner
+        if text == "{":
+            return self._brace_indent(level)
+        if self._continues(token):
+            return level.statement + self.unit
+        if (resumed := _resumed(level, text)) >= 0:
+            return level.finished[resumed][1]
+        if level.headers:
+            return level.headers[-1][1] + self.unit
+        return level.inner + self.unit * (level.has_labels and text not in ("case", "default"))
+
+    def _brace_indent(self, level: _Level) -> str:
+        if level.headers:
+            return level.headers[-1][1]
+        if self.last is None or self.last.text in (";", "{", "}"):
+            return level.inner + self.unit * level.has_labels
+        return level.statement
+
+    def _continues(self, token: Token | None) -> bool:
+        """Only an operator at the break shows it: macros and attributes end their lines with no semicolon."""
+        if self.last is None or self.last.text in (";", "{", "}"):
+            return False
+        return self.last.text == "return" or self._joins(self.last) or (token is not None and self._joins(token))
+
+    def _joins(self, token: Token) -> bool:
+        is_operator = token.kind >= T.PLUS or token.kind in (T.DOT, T.COMMA, T.COLON, T.QUESTION)
+        return is_operator and token not in self.roles
+
+    def align(self, indent: str) -> None:
+        """Something follows the bracket that has just opened, at this indentation."""
+        if self.last is not None and self.last.kind in _OPENERS.values() and not self.levels[-1].is_block:
+            self.levels[-1].inner = indent[:_DEEPEST]
+
+    def take(self, token: Token, indent: str, is_first: bool) -> None:
+        """Moves past a token on a line with this indentation."""
+        level, text = self.levels[-1], token.text
+        indent = indent[:_DEEPEST]
+        if level.is_block:
+            if is_first and text != "{" and not self._continues(token):
+                level.statement = indent
+            if (resumed := _resumed(level, text)) >= 0:
+                level.headers = level.finished[:resumed]
+            level.finished = ()
+            if text in spacing.HEADERS or text in ("else", "do"):
+                level.headers = (*level.headers[-_DEEPEST:], (text, indent))
+            level.has_labels |= text in ("case", "default")
+            if text == ";":
+                _finish(level)
+        if token.kind in _OPENERS.values():
+            is_list = self.roles.get(token) == spacing.LIST
+            is_block = text == "{" and not is_list
+            if is_block and level.is_block and not is_first:
+                indent = level.headers[-1][1] if level.headers else level.statement
+            inner = indent + self.unit
+            self.levels.append(_Level(token.kind, indent, inner, is_block, is_list, inner))
+        elif token.kind in _OPENERS:
+            self._close(token)
+        self.last = token
+
+    def _close(self, token: Token) -> None:
+        """A brace also closes the parentheses that were left open inside it."""
+        while token.kind == T.RIGHT_BRACE and self.levels[-1].kind in (T.LEFT_PAREN, T.LEFT_BRACKET):
+            self.levels.pop()
+        if self.levels[-1].kind == _OPENERS[token.kind] and self.levels.pop().is_block:
+            _finish(self.levels[-1])
+
+
+def _finish(level: _Level) -> None:
+    level.headers, level.finished = (), level.headers
+
+
+def _resumed(level: _Level, word: str) -> int:
+    """Which finished header this `else` or `while` belongs to, or -1."""
+    wanted = {"else": "if", "while": "do"}.get(word)
+    return max((index for index, header in enumerate(level.finished) if header[0] == wanted), default=-1)

@@ -1,0 +1,153 @@
+"""One run of the front end over a shader and its includes.
+
+It reports what a compile would report. Where a compile would stop, it carries on in silence, so that the features
+have a checked tree for half-typed code too.
+"""
+
+from __future__ import annotations
+
+import re
+from functools import cached_property
+
+from shadewright._guard import WORKING
+from shadewright.api.pipeline import Unit, preprocess_unit
+from shadewright.format.scan import Scan, end_of
+from shadewright.front.options import Options
+from shadewright.front.preprocessed import Preprocessed
+from shadewright.front.syntax import Expr
+from shadewright.lsp.dialects import Item, dialect_for
+from shadewright.lsp.settings import Reader, settings_for
+from shadewright.source.diagnostics import CompileError, Diagnostic, Diagnostics
+from shadewright.source.lines import line_starts, true_position, use_site
+from shadewright.source.token import SourceFile, Token
+
+_MOST_REPAIRS = 12
+# For GLSL whose name does not tell its stage.
+_STAGE_SIGNS = {
+    "comp": r"local_size_|gl_(Global|Local)Invocation|gl_WorkGroup|\bshared\s",
+    "geom": r"EmitVertex",
+    "tese": r"gl_TessCoord",
+    "tesc": r"gl_TessLevel",
+    "rchit": r"rayPayload|hitAttribute|gl_LaunchID",
+    "frag": r"gl_Frag",
+    "vert": r"gl_Position|gl_Vertex|gl_Instance",
+}
+
+
+class Analysis:
+    def __init__(self, path: str, language: str, read: Reader) -> None:
+        self.path = path
+        self._language = language
+        self._read = read
+        self.inputs: dict[str, str | None] = {}  # every file that was asked for
+        self.settings = settings_for(path, self.load)
+        self.is_whole = False  # a shader, as opposed to a header that nothing includes
+        self.items: list[Item] = []
+        self.checked: list[Expr] = []
+        self._diagnostics = Diagnostics()
+        self._scans: dict[SourceFile, Scan] = {}
+        with WORKING:
+            self.options, self.source = self._preprocess()
+            self.dialect = dialect_for(
+                self.source, self.options, Diagnostics() if self.has_errors else self._diagnostics
+            )
+            self._check()
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        return self._diagnostics.items
+
+    @property
+    def has_errors(self) -> bool:
+        return self._diagnostics.errors > 0
+
+    def load(self, path: str) -> str | None:
+        if path not in self.inputs:
+            self.inputs[path] = self._read(path)
+        return self.inputs[path]
+
+    def is_current(self) -> bool:
+        return all(self._read(path) == text for path, text in self.inputs.items())
+
+    @cached_property
+    def files(self) -> dict[str, SourceFile]:
+        """The first reading of each."""
+        return {file.path: file for file in reversed(self.source.files)}
+
+    def scan(self, file: SourceFile) -> Scan:
+        if file not in self._scans:
+            text = self.inputs[file.path] or ""
+            scan = Scan(file.path, text)
+            self._scans[file] = scan if scan.file.joints == file.joints else Scan(file.path, text, False)
+        return self._scans[file]
+
+    def unit(self, repairs: dict[str, str] | None = None) -> Unit:
+        """The shader as this analysis has read it, ready to compile."""
+        texts = repairs or {}
+        text = texts.get(self.path) or self.load(self.path) or ""
+        options = self.settings.options_for(self.path, self._language, text)
+        options.loader = lambda path: texts.get(path) or self.load(path)
+        if options.lang == "glsl" and (repairs or not options.stage):
+            options.default_version = 460
+        return Unit(self.path, text, options)
+
+    def _preprocess(self) -> tuple[Options, Preprocessed]:
+        """Some faults end preprocessing. Each is blanked out, and the rest is read again."""
+        repairs: dict[str, str] = {}
+        diagnostics = self._diagnostics
+        for _ in range(_MOST_REPAIRS):
+            unit = self.unit(repairs)
+            preprocess_unit(unit, diagnostics)
+            errors = [use_site(each.token) for each in diagnostics.items if each.severity == "error" and each.token]
+            repaired = _without(errors[-1]) if errors else None
+            if repaired is None:
+                break
+            repairs[errors[-1].file.path] = repaired
+            diagnostics = Diagnostics()
+        options = unit.options
+        self.is_whole = options.stage != ""
+        if options.lang == "glsl" and not options.stage:
+            options.stage = next((s for s, sign in _STAGE_SIGNS.items() if re.search(sign, unit.text())), "frag")
+        assert unit.preprocessed is not None
+        return options, unit.preprocessed
+
+    def _check(self) -> None:
+        dialect, parser = self.dialect, self.dialect.parser
+        dialect.checker.checked = self.checked
+        is_muted = self.has_errors
+        try:
+            for item in dialect.items():
+                self.items.append(item)
+                if parser.has_failed and not is_muted:
+                    dialect.mute()
+                    is_muted = True
+                try:
+                    dialect.check(item.statement)
+                except CompileError:
+                    raise
+                except Exception:
+                    if not is_muted:  # the checker is not written for trees that a compile never gives it
+                        raise
+                    dialect.recover()
+            if not is_muted and not parser.has_failed and (self.is_whole or self.options.lang == "hlsl"):
+                dialect.finish()
+        except CompileError as error:
+            dialect.checker.diagnostics.absorb(error)
+        dialect.mute()
+        dialect.checker.checked = None
+
+
+def _without(token: Token) -> str | None:
+    """The text of the token's file with spaces in its place, or in place of its whole #include or #version."""
+    file = token.file
+    if file.path.startswith("<") or not file.code.startswith(token.text, token.offset) or not token.text:
+        return None
+    line, column = true_position(file, token.offset)
+    lines = file.text.split("\n")
+    start, end = column - 1, end_of(token) - line_starts(file)[line - 1]
+    if directive := re.match(r"\s*#\s*(\w*)", lines[line - 1]):
+        if directive[1] not in ("include", "version"):
+            return None
+        start, end = 0, len(lines[line - 1].partition("/*")[0].rstrip("\\"))
+    lines[line - 1] = lines[line - 1][:start] + " " * (end - start) + lines[line - 1][end:]
+    return "\n".join(lines)

@@ -1,0 +1,66 @@
+"""The text of files: the editor's for those that are open, and the disk's for the rest."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+
+from shadewright.api.names import language_of, stage_of, suffixes
+from shadewright.source.files import load
+
+_OTHER_SUFFIXES = {"glsl", "glslh", "vsh", "psh", "fsh"}
+_SHARED_SUFFIXES = {"h", "inc"}  # which may as well be C
+_INCLUDES = re.compile(r'^[ \t]*#[ \t]*include[ \t]*["<](?:[^">\n]*[/\\])?([^">\n/\\]+)[">]', re.MULTILINE)
+_SKIPPED_FOLDERS = {"node_modules", "__pycache__"}
+_MOST_FOLDERS = 20_000
+
+
+def is_shader(path: str) -> bool:
+    last = "".join(suffixes(path)[-1:])
+    is_stage = last not in ("cs", "fs", "as", "ms") and stage_of(f"a.{last}") != ""  # those are other languages'
+    return is_stage or last in _OTHER_SUFFIXES or language_of(path) == "hlsl"
+
+
+def may_be_included(path: str) -> bool:
+    return is_shader(path) or not _SHARED_SUFFIXES.isdisjoint(suffixes(path)[-1:])
+
+
+def included_names(text: str) -> list[str]:
+    """The last part of each path that the text may include."""
+    return _INCLUDES.findall(text) if "include" in text else []
+
+
+class Files:
+    def __init__(self) -> None:
+        self.open: dict[str, str] = {}
+        self.folders: list[str] = []  # of the workspace
+        self._saved: dict[str, tuple[tuple[int, int, int], str | None]] = {}
+
+    def read(self, path: str) -> str | None:
+        """None if there is no such file, or it cannot be read."""
+        if path in self.open:
+            return self.open[path]
+        try:
+            status = os.stat(path)
+            stamp = status.st_mtime_ns, status.st_size, status.st_ino
+            if path not in self._saved or self._saved[path][0] != stamp:
+                self._saved[path] = stamp, load(path)
+        except (OSError, ValueError):
+            self._saved.pop(path, None)
+            return None
+        return self._saved[path][1]
+
+    def shaders(self) -> list[str]:
+        """Those that are open, and then the rest of the workspace's."""
+        return list(dict.fromkeys([*self.open, *filter(is_shader, self._walk())]))
+
+    def sources(self) -> list[str]:
+        """The shaders, and the headers that C may share with them."""
+        return list(dict.fromkeys([*self.open, *filter(may_be_included, self._walk())]))
+
+    def _walk(self) -> Iterator[str]:
+        for top in self.folders:
+            for _, (folder, inner, names) in zip(range(_MOST_FOLDERS), os.walk(top), strict=False):
+                inner[:] = sorted(name for name in inner if name[0] != "." and name not in _SKIPPED_FOLDERS)
+                yield from (os.path.join(folder, name) for name in sorted(names))

@@ -1,0 +1,136 @@
+"""The open documents, and the analysis that each is seen through."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+
+from shadewright.api.names import language_of, stage_of
+from shadewright.lsp.analysis import Analysis
+from shadewright.lsp.files import Files, included_names, is_shader
+from shadewright.lsp.index import Index
+from shadewright.lsp.positions import Positions
+from shadewright.lsp.view import View
+
+_MOST_HOSTS_TRIED = 8
+_GLSL_SIGNS = re.compile(r"#\s*version\b|\bgl_[A-Z]")
+
+
+class Workspace:
+    def __init__(self) -> None:
+        self.files = Files()
+        self.positions = Positions()
+        self.languages: dict[str, str] = {}  # as the editor names them, by path
+        self.analyses_made = 0
+        self._views: dict[str, View] = {}  # of open documents
+        self._hosts: dict[str, str] = {}  # the file that each open document is checked in
+        self._includers: dict[str, list[str]] | None = None  # by the included file's base name
+
+    def open(self, path: str, text: str, language: str) -> None:
+        self.files.open[path] = text
+        self.languages[path] = language
+        self.forget_hosts()
+
+    def close(self, path: str) -> None:
+        self.files.open.pop(path, None)
+        self.languages.pop(path, None)
+        self._views.pop(path, None)
+        self.forget_hosts()
+
+    def forget_hosts(self) -> None:
+        """Finding them reads the whole workspace, so it is done again only when a file is opened, saved or closed."""
+        self._hosts.clear()
+        self._includers = None
+
+    def is_current(self, path: str) -> bool:
+        view = self._views.get(path)
+        return view is not None and self._hosts.get(path) == view.analysis.path and view.analysis.is_current()
+
+    def view(self, path: str) -> View:
+        if self.is_current(path):
+            return self._views[path]
+        view = self._new_view(path)
+        if path in self.files.open:
+            self._views[path] = view
+            self._hosts[path] = view.analysis.path
+        return view
+
+    def _new_view(self, path: str) -> View:
+        """A header is seen from a file that includes it."""
+        hosts = [self._hosts[path]] if path in self._hosts else self._possible_hosts(path)
+        for host in hosts:
+            index = self._index(host)
+            if path in index.analysis.files:
+                return View(index, index.analysis.files[path], self.positions)
+        return self._own_view(self._index(path))
+
+    def _own_view(self, index: Index) -> View:
+        return View(index, index.analysis.source.files[0], self.positions)
+
+    def _index(self, path: str) -> Index:
+        for view in self._views.values():
+            if view.analysis.path == path and view.analysis.is_current():
+                return view.index
+        self.analyses_made += 1
+        return Index(Analysis(path, self._language(path), self.files.read))
+
+    def _language(self, path: str) -> str:
+        if language_of(path) == "hlsl":
+            return "hlsl"
+        if path.lower().endswith((".vsh", ".psh")):  # both languages use these
+            return "glsl" if _GLSL_SIGNS.search(self.files.read(path) or "") else "hlsl"
+        return "hlsl" if self.languages.get(path) == "hlsl" else "glsl"
+
+    def _possible_hosts(self, path: str) -> list[str]:
+        """The outermost files that may include it, open ones first, and then nearer ones."""
+        if stage_of(path) and not path.endswith(".compute"):
+            return []
+        outer = [each for each in self._includers_of([path]) if is_shader(each)]
+        roots = [each for each in outer if stage_of(each) or not self._includers_of([each])] or outer
+        roots.sort(key=lambda each: (each not in self.files.open, -len(os.path.commonprefix([each, path]))))
+        return roots[:_MOST_HOSTS_TRIED]
+
+    def _includers_of(self, paths: list[str]) -> list[str]:
+        """The files whose text may lead to one of these, directly or not."""
+        if self._includers is None:
+            self._includers = {}
+            for path in self.files.sources():
+                for name in included_names(self.files.read(path) or ""):
+                    self._includers.setdefault(name.lower(), []).append(path)
+        found = dict.fromkeys(paths)
+        pending = list(paths)
+        for path in pending:
+            outer = [each for each in self._includers.get(os.path.basename(path).lower(), []) if each not in found]
+            found.update(dict.fromkeys(outer))
+            pending += outer
+        return list(found)[len(paths) :]
+
+    def views_with(self, name: str, start: View, is_local: bool) -> Iterator[View]:
+        """Of every file that spells the name and may see a declaration that `start` sees."""
+        word = re.compile(rf"\b{name}\b")
+
+        def spelling(view: View) -> list[View]:
+            files = view.analysis.files.values()
+            return [
+                View(view.index, file, self.positions) for file in files if name in file.code and word.search(file.code)
+            ]
+
+        near = spelling(start)
+        yield from near
+        if is_local:
+            return
+        self._includers = None
+        seen = {start.analysis.path}
+        for path in self._includers_of([view.path for view in near]):
+            for host in self._possible_hosts(path)[:1] or [path]:
+                if host not in seen and (is_shader(host) or host in self.files.open):
+                    seen.add(host)
+                    yield from spelling(self._own_view(self._index(host)))
+
+    def lone_view(self, path: str) -> View:
+        """With every include empty: enough for the file's own declarations."""
+        text = self.files.read(path)
+        return self._own_view(
+            Index(Analysis(path, self._language(path), lambda wanted: text if wanted == path else ""))
+        )
