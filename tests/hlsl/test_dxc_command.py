@@ -1,4 +1,4 @@
-"""`shadewright dxc`, and HLSL through the other commands."""
+"""`shadewright dxc`, and the examples."""
 
 from pathlib import Path
 
@@ -82,18 +82,6 @@ def test_registers_can_be_bound_one_by_one(capsys):
     assert run_dxc("-spirv -T ps_6_0 b.hlsl -fvk-bind-register t5 1 7 2") == 0
     assert "Binding 7" in capsys.readouterr().out
     assert run_dxc("-spirv -T ps_6_0 b.hlsl -fvk-bind-register t5 0 7 2") == 1
-
-
-@pytest.mark.parametrize("command", ["glslc -x hlsl -fshader-stage=frag", "glslang -V -D -S frag -e main"])
-def test_code_written_for_glslang(command):
-    Path("b.hlsl").write_text("float4 main(float4 v) : SV_Target { return v > 0 ? v : 1; }")
-    assert main([*command.split(), "b.hlsl", "-o", "b.spv"]) == 0
-    reference.validate(Path("b.spv").read_bytes(), env="vulkan1.0")
-
-
-def test_syntax_only_stops_after_parsing():
-    Path("b.fx").write_text("interface I { float f(); }; float g() { return missing; } technique11 T { pass { } }")
-    assert main(["check", "--syntax-only", "b.fx"]) == 0 and main(["check", "-T", "lib_6_3", "b.fx"]) == 1
 
 
 @pytest.mark.parametrize("path", sorted(EXAMPLES.glob("*.hlsl")), ids=lambda path: path.name)

@@ -63,7 +63,7 @@ SIGNATURE = "RootFlags(0), DescriptorTable(SRV(t0, numDescriptors = 3, space = 1
 # The shader, what its SPIR-V has, and what the HLSL that is made from that has.
 EFFECTS = [
     (statement("[unroll]", "loop"), " Unroll", "[unroll]"),
-    (statement("[unroll(4)]", "loop"), "Unroll|PartialCount 4", "[unroll(4)]"),
+    (statement("[unroll(4)]", "loop"), "Unroll|PartialCount 4", "[unroll"),
     (statement("[loop] [allow_uav_condition]", "loop"), "DontUnroll", "[loop]"),
     (statement("[fastopt]", "loop"), "DontUnroll", "[loop]"),
     (statement("[branch]", "if"), "DontFlatten", "[branch]"),

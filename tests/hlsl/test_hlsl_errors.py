@@ -56,6 +56,8 @@ STATEMENTS = {
     "__halves(1.0L);": "undeclared function",
     'static_assert(sizeof(S) == 8, "size");': "this assertion fails: size",
     "0x1ffffffffffffffff;": "is not a number",
+    "abort();": "has no form in SPIR-V",
+    "c.x" + " < c.y" * 300 + ";": "nested too deeply",
     "main();": "recursive",
     "(" * 300 + "1" + ")" * 300 + ";": "nested too deeply",
 }

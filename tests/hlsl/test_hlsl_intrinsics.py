@@ -154,6 +154,7 @@ def test_bits(runner):
         ("dot2add(half2(1, 2) * f, half2(3, 4), 0.5)", 11.5),
         ("msad4(0x00030201 * one, uint2(0x04030201, 0x08070605), uint4(10, 20, 30, 40))", [10, 23, 36, 49]),
         ("AddUint64(uint2(0xffffffff, 1) * one, uint2(3, 4))", [2, 6]),
+        ("AddUint64(uint4(1, 2, 0xffffffff, 1) * one, uint4(1, 1, 3, 4))", [2, 3, 2, 6]),
     ]
     assert_values(runner, cases, PRELUDE)
 

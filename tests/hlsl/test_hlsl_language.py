@@ -125,7 +125,7 @@ def test_structs_namespaces_and_enumerations(runner):
         ("Box b = Box::unit() + FIXED; float3(b[0], b[one], b(2))", [4, 5, 10]),
         ("Real r = twice(f) + ::shapes::SCALE; r", 4),
         ("Colour c = (Colour)(4 * one); int3(c == GREEN, Colour::BLUE + 1, (int)Mode::ON)", [1, 6, 1]),
-        ("Bits b = {17 * one, -3, 5, 1, Mode::ON}; int4(b.low, b.middle, b.high, sizeof(Bits))", [1, -3, 5, 8]),
+        ("Bits b = {17 * one, -3, 5, 1, Mode::ON}; int4(b.low, b.middle, b.high, sizeof(Bits))", [1, -3, 5, 12]),
         (
             "Bits b = (Bits)0; b.middle -= 129 * one; set(b.low); b.next++; int4(b.low, b.middle, b.high, b.next)",
             [3, 127, 0, 1],

@@ -79,7 +79,7 @@ BOUND = """Texture2D unused; Texture2D a : register(t1); float4 loose; [[vk::bin
         ),
         (
             "-fvk-u-shift 30 0 -fvk-auto-shift-bindings -fspv-flatten-resource-arrays",
-            "a 0 1, b 0 2, $Globals 0 3, added 0 30, counter.var.added 0 31, s 1 0, many[0] 1 1, many[1] 1 2",
+            "a 0 1, b 0 2, $Globals 0 3, counter.var.added 0 4, added 0 30, s 1 0, many[0] 1 1, many[1] 1 2",
         ),
         ("-auto-binding-space 5", "s 1 0, many 1 1, a 5 1, b 5 2, $Globals 5 3, added 5 4, counter.var.added 5 5"),
     ],

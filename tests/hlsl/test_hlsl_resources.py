@@ -209,6 +209,14 @@ def test_a_combined_sampler_is_one_descriptor(runner):
     assert "OpTypeSampler" not in assembly(hlsl)
 
 
+@pytest.mark.parametrize(
+    ("flags", "sign"), [("", "%b Coherent"), ("-fspv-use-vulkan-memory-model", "MakePointerVisible")]
+)
+def test_globallycoherent(flags, sign):
+    source = "globallycoherent RWStructuredBuffer<float> b; float4 main() : SV_Target { return b[0]; }"
+    assert sign in assembly(source, flags=flags)
+
+
 def test_samples_attachments_residency_heaps_and_ordered_views():
     text = assembly(
         """Texture2DMSArray<float4> ms; [[vk::input_attachment_index(2)]] SubpassInputMS<float2> input; Texture2D t;

@@ -23,7 +23,7 @@ from shadewright.front.hlsl.packing import TIGHT
 from shadewright.front.hlsl.registers import add_counter
 from shadewright.front.packing import Packing, scalar_size
 from shadewright.front.symbols import IN_PLACE, OUT, Function
-from shadewright.front.syntax import Call, Expr, Field, Index, Literal
+from shadewright.front.syntax import Call, Expr, Field, Index, Literal, Property
 from shadewright.front.types import (
     ARRAY,
     B1,
@@ -79,6 +79,8 @@ def _is_shared_memory(target: Expr) -> bool:
         expr = expr.operand
         if expr.type.address_space >= 0 or expr.type.kind == REFERENCE:
             return True
+    if isinstance(expr, Property):
+        return False
     variable = root_variable(target)
     if variable is None or variable.storage != StorageClass.Function:
         return variable is None or variable.storage != StorageClass.Private

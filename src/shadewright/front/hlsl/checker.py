@@ -6,6 +6,7 @@ from shadewright._shim import EMPTY, Final, final
 from shadewright.front import tokens as T
 from shadewright.front.check.checker import GLOBAL_LEVEL
 from shadewright.front.check.expressions import check, check_all, refer
+from shadewright.front.expression_parser import MAX_NESTING
 from shadewright.front.hlsl import access, calls, conversions, flatten, operators, records, specs
 from shadewright.front.hlsl.attributes import set_hints
 from shadewright.front.hlsl.context import Context, Scope
@@ -28,6 +29,7 @@ from shadewright.front.hlsl.syntax import (
     Using,
 )
 from shadewright.front.hlsl.tables import words
+from shadewright.front.hlsl.tables.intrinsics import ONLY_DIRECT3D
 from shadewright.front.hlsl.tables.methods import METHODS
 from shadewright.front.hlsl.textures import call_texture
 from shadewright.front.hlsl.type_parser import Vocabulary
@@ -56,7 +58,7 @@ from shadewright.front.syntax import (
     Unary,
 )
 from shadewright.front.types import ARRAY, ERROR, IMAGE, MATRIX, REFERENCE, SCALAR, TEXT, VOID, Type, numeric
-from shadewright.source.diagnostics import Diagnostics
+from shadewright.source.diagnostics import Diagnostics, failure
 from shadewright.source.token import Token
 from shadewright.spirv.spec import Op
 
@@ -117,6 +119,8 @@ class HlslChecker(Context):
         return [*visible_names(self), *numeric_names(), *words.TYPES, *words.CONSTANTS, *intrinsics]
 
     def explain_unknown(self, token: Token, arguments: list[Expr] | None) -> str:
+        if token.text in ONLY_DIRECT3D:
+            return f"'{token.text}' has no form in SPIR-V"
         if arguments is None and (token.text in words.RESERVED or token.text in numeric_names()):
             return (
                 f"'{token.text}' is a {'keyword' if token.text in words.RESERVED else 'type'}, which cannot stand here"
@@ -139,7 +143,8 @@ class HlslChecker(Context):
                 node.token,
                 f"'{node.token.text}' cannot be applied to {spell(node.left.type)} and {spell(node.right.type)}",
             )
-        return calls.call_operator(self, node.token, f"operator{T.SPELLING[node.operator]}", node.left, [node.right])
+        call = calls.call_operator(self, node.token, f"operator{T.SPELLING[node.operator]}", node.left, [node.right])
+        return self.deepen(call, node.left, True)
 
     def special_call(self, call: Call) -> Expr | None:
         callee = call.callee
@@ -217,7 +222,19 @@ class HlslChecker(Context):
         operators.type_unary(self, node)
 
     def type_binary(self, node: Binary) -> None:
+        left = node.left
         operators.type_binary(self, node)
+        if self.chain_depths or (node.left is not left and isinstance(left, Binary)):
+            self.deepen(node, left, node.left is not left)
+
+    def deepen(self, node: Expr, left: Expr, is_nested: bool) -> Expr:
+        """`a + b + c` is walked with a loop, but each conversion or call along it is one more level of recursion."""
+        depth = self.chain_depths.get(left, 0) + is_nested
+        if depth > MAX_NESTING:
+            raise failure(f"this is nested too deeply: the limit is {MAX_NESTING} levels", node.token)
+        if depth:
+            self.chain_depths[node] = depth
+        return node
 
     def type_conditional(self, node: Conditional) -> None:
         operators.type_conditional(self, node)

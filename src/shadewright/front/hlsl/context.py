@@ -217,6 +217,7 @@ class Context(Checker):
         self.waiting: list[Routine] = []  # whose bodies are yet to be checked
         self.entries: list[Routine] = []
         self.instantiating = 0
+        self.chain_depths: dict[Expr, int] = {}
         self.has_templates = False
         self.intrinsic_names: dict[str, tuple[str, ...]] = INTRINSICS
         self.builtin_types: dict[str, Type] = {}

@@ -52,8 +52,8 @@ def open_entry(context: Context, routine: Routine) -> None:
     for index, parameter in enumerate(routine.parameters):
         variable, words = parameter.variable, parameter.qualified.words
         if variable.type is ERROR:
-            continue
-        if routine.stage not in _PLACES:
+            variable.storage = StorageClass.Private
+        elif routine.stage not in _PLACES:
             _ray_parameter(context, routine, parameter, index)
         elif "uniform" in words or variable.type.has_handle:
             _uniform_parameter(context, parameter)

@@ -155,9 +155,10 @@ def from_values(context: Context, token: Token, type: Type, values: list[Expr]) 
         type = array_of(type.element, max(-(-given // max(count_of(context, type.element), 1)), 1))
     wanted = count_of(context, type)
     if given != wanted:
+        needed = f"{wanted} value{'s' * (wanted != 1)}"
         return context.wrong(
             token,
-            f"{spell(type)} needs {wanted} value{'s' * (wanted != 1)}, but {given} {'is' if given == 1 else 'are'} given",
+            f"{spell(type)} needs {needed}, but {given} {'is' if given == 1 else 'are'} given",
         )
     return Pieces(context, token, values).fill(type)
 

@@ -113,13 +113,18 @@ def match_rows(context: Context, rows: list[Row], arguments: list[Expr]) -> Matc
         if _applies(context, row, arguments):
             scalar = _generic_scalar(row, arguments)
             if base_of(scalar) in row.bases:
-                return _matched(context, row, scalar, arguments)
+                if row is rows[-1] or row.first_generic >= 0 or not _truncates(row, arguments):
+                    return _matched(context, row, scalar, arguments)
             nearest = _nearest_base(row, base_of(scalar))
             if fallback is None or (
                 is_float(fallback_scalar) and not is_float(nearest) and not is_float(base_of(scalar))
             ):
                 fallback, fallback_scalar = row, nearest
     return _matched(context, fallback, fallback_scalar, arguments) if fallback is not None else None
+
+
+def _truncates(row: Row, arguments: list[Expr]) -> bool:
+    return bool(arguments) and row.patterns[0].rows == 1 and 1 < row.patterns[0].type.rows < arguments[0].type.rows
 
 
 def _generic_scalar(row: Row, arguments: list[Expr]) -> int:

@@ -14,6 +14,7 @@ from shadewright.front.hlsl.syntax import (
     Typedef,
     Using,
 )
+from shadewright.front.hlsl.tables.words import TYPES
 from shadewright.front.hlsl.type_parser import TypeParser, Vocabulary, respelled
 from shadewright.front.syntax import (
     Assign,
@@ -196,7 +197,7 @@ class HlslParser(TypeParser):
 
     def rest_of_declarator(self, declarator: Declarator) -> Declarator:
         name = declarator.token.text
-        if self.in_function and (name in self.vocabulary.types or name in self.vocabulary.templates):
+        if self.in_function and (name in self.vocabulary.types or name in self.vocabulary.templates or name in TYPES):
             self.shadowed.add(name)
         declarator.dimensions = self.dimensions()
         if self.token.kind == T.LEFT_BRACKET:

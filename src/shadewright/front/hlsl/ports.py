@@ -300,7 +300,7 @@ class Interface:
             kinds = [
                 _INTERPOLATION[word] for word in origin.interpolation if not is_built_in or word != "noperspective"
             ]
-        if place == "fi" and needs_flat(variable.type):
+        if (place == "fi" or (place in ("vo", "mo") and not is_built_in)) and needs_flat(variable.type):
             kinds = [Decoration.Flat]
         if (place == "po" or place == "ds") and (not is_built_in or "TessLevel" in variable.name):
             kinds.append(Decoration.Patch)

@@ -180,7 +180,7 @@ def _place_bits(context: Context, scope: Scope, field: DataField, declarator: De
     else:
         field.bits = bits
         last = next(reversed(scope.fields.values()), None)
-        if last is not None and last.bits and WIDTHS[last.type.base] == WIDTHS[type.base]:
+        if last is not None and last.bits and last.type.base == type.base:
             if last.first_bit + last.bits + bits <= WIDTHS[type.base]:
                 field.index, field.first_bit = last.index, last.first_bit + last.bits
 

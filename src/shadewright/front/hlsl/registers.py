@@ -82,9 +82,7 @@ def packed_offset(context: Context, annotations: list[Qualifier], type: Type, wo
 def add_resource(context: Context, resource: Resource) -> None:
     context.resources.append(resource)
     made = context.objects.get(innermost(resource.variable.type))
-    if made is not None and (
-        made.family in ("append", "consume") or "vk::counter_binding" in resource.qualified.attributes
-    ):
+    if made is not None and made.family in ("append", "consume"):
         add_counter(context, resource)
 
 
@@ -94,7 +92,7 @@ def add_counter(context: Context, owner: Resource) -> None:
         type = with_innermost(buffer.type, counter_block(context))
         type.runtime_sized = buffer.type.runtime_sized
         buffer.counter = Variable(f"counter.var.{buffer.name}", buffer.token, type, StorageClass.StorageBuffer)
-        counter = Resource(buffer.counter, owner.qualified, "u")
+        counter = Resource(buffer.counter, owner.qualified, "")
         counter.owner, counter.role = owner, "counter" if owner.role else ""
         context.resources.append(counter)
 

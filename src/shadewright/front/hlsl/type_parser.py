@@ -64,6 +64,7 @@ class TypeParser(Parser):
             return literal
         # The lexer takes `1.0.xx` and `1.xx` for one number each.
         digits = token.text.rstrip("xyzwrgba.")
+        digits += "." if token.text.startswith("..", len(digits)) else ""
         swizzles = token.text[len(digits) :].split(".")
         literal = literals.number(respelled(token, digits), self.vocabulary.has_16bit_types) if digits else None
         if literal is not None and not swizzles[0] and all(swizzles[1:]) and len(swizzles) < _MOST_SWIZZLES:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from shadewright._shim import EMPTY, Final
 from shadewright.front import tokens as T
+from shadewright.front.check.access import root_variable
 from shadewright.front.check.checker import GLOBAL_LEVEL
 from shadewright.front.check.conversions import coerce
 from shadewright.front.check.expressions import check, check_initializer, with_dimensions
@@ -38,6 +39,7 @@ from shadewright.front.syntax import (
 from shadewright.front.types import (
     ARRAY,
     BOOL,
+    COHERENT_SHIFT,
     ERROR,
     IMAGE,
     MATRIX,
@@ -52,7 +54,7 @@ from shadewright.front.types import (
     innermost,
 )
 from shadewright.source.token import Token
-from shadewright.spirv.spec import Decoration, Dim, Op, StorageClass
+from shadewright.spirv.spec import Decoration, Dim, Op, Scope, StorageClass
 
 _RESERVED: Final[set[str]] = words.RESERVED
 _RECORD_ATTRIBUTES: Final = ("vk::shader_record_ext", "vk::shader_record_nv")
@@ -168,6 +170,9 @@ def _declare_own(context: Context, declaration: Declaration, variable: Variable,
         variable.access |= NON_UNIFORM
     if type.has_handle:
         context.program.needs_legalizing |= holds_resources(type)
+        source = root_variable(value) if value is not None and "globallycoherent" in qualified.words else None
+        if source is not None and source in context.made_globals.values():  # a heap
+            _make_coherent(source)
     if variable.is_const and value is not None:
         variable.specialized = value.traits == SPECIALIZED and type.kind < MATRIX
         variable.value = default_value(value) or None if variable.specialized else value.value
@@ -317,6 +322,12 @@ def _declare_unbound(context: Context, variable: Variable, token: Token, said: Q
     variable.is_const = True
 
 
+def _make_coherent(variable: Variable) -> None:
+    if not variable.access >> COHERENT_SHIFT:
+        variable.decorate(Decoration.Coherent, EMPTY)
+        variable.access |= Scope.QueueFamily + 1 << COHERENT_SHIFT
+
+
 def declare_resource(context: Context, variable: Variable, said: Qualified, annotations: list[Qualifier]) -> None:
     type, token = variable.type, variable.token
     inner = innermost(type)
@@ -326,7 +337,7 @@ def declare_resource(context: Context, variable: Variable, said: Qualified, anno
     if inner.op == Op.TypeRayQueryKHR:
         context.error(token, "a RayQuery must be local or static")
     if "globallycoherent" in said.words:
-        variable.decorate(Decoration.Coherent, EMPTY)
+        _make_coherent(variable)
     is_attachment = inner.kind == IMAGE and image_of(inner).dim == Dim.SubpassData
     if not is_attachment and "vk::input_attachment_index" in said.attributes:
         context.error(token, "only a SubpassInput can have 'vk::input_attachment_index'")

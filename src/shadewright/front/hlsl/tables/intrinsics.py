@@ -312,6 +312,7 @@ INTRINSICS: dict[str, tuple[str, ...]] = {
     "AddUint64": (
         "Adds 64-bit integers that are held as pairs of words, low word first.",
         "uint2 (uint2 a, uint2 b); ; ; = a + b + uint2(0, a.x + b.x < a.x)",
+        "uint4 (uint4 a, uint4 b); ; ; = uint4(AddUint64(a.xy, b.xy), AddUint64(a.zw, b.zw))",
     ),
     **_packing(),
     **_old_sampling(),
@@ -494,4 +495,11 @@ INTRINSICS: dict[str, tuple[str, ...]] = {
     ),
     "vk::static_pointer_cast": ("A buffer pointer to a base type.", "any (any pointer); ; ; !repoint"),
     "vk::reinterpret_pointer_cast": ("A buffer pointer to another type.", "any (any pointer); ; ; !repoint"),
+}
+# Direct3D has these, and Vulkan has nothing that they could become.
+ONLY_DIRECT3D = {
+    *"abort errorf noise GetRenderTargetSampleCount GetRenderTargetSamplePosition ProcessIsolineTessFactors".split(),
+    *"InterlockedCompareExchangeFloatBitwise InterlockedCompareStoreFloatBitwise".split(),
+    *[f"Process{shape}TessFactors{how}" for shape in ("Tri", "Quad", "2DQuad") for how in ("Avg", "Max", "Min")],
+    *"FeedbackTexture2D FeedbackTexture2DArray".split(),
 }
