@@ -104,6 +104,8 @@ VERTEX = """#version 450
     ],
 )
 def test_coordinates_change_only_on_request(runner, target, options, change):
+    if target.endswith("opengl") and "clip_space" in options:
+        change = ""  # it is the target's own
     translated = TARGETS[target](sw.compile(VERTEX.format(""), stage="vert"), "vert", **options)
     reference.assert_same_behaviour(runner, glslang(VERTEX.format(change), "vert"), translated)
 
