@@ -96,10 +96,18 @@ def locations(variables):
 def test_locations_follow_the_declarations_or_the_semantics():
     source = """struct Pair { float2 x; float2 y; };
         float4 main(float3x3 m : Z, uint id : SV_VertexID, Pair p : UV3, double4 d : A, out bool b : B) : SV_Position {
-            b = id; return m[0][0] + p.y.x + d.x; }"""
+            b = id; return m[0][0] + p.x.x + p.y.x + d.x; }"""
     (entry,) = reflected(source, "vs_6_0").entry_points
     assert locations(entry.inputs) == {"in.var.Z": 0, "in.var.UV3": 3, "in.var.UV4": 4, "in.var.A": 5}
     (entry,) = reflected(source, "vs_6_0", "-fvk-stage-io-order=alpha").entry_points
     assert locations(entry.inputs) == {"in.var.A": 0, "in.var.UV3": 2, "in.var.UV4": 3, "in.var.Z": 4}
     (entry,) = reflected("void main(out float4 a : SV_Target3, out float4 b : SV_Target1) { a = b = 1; }").entry_points
     assert locations(entry.outputs) == {"out.var.SV_Target3": 3, "out.var.SV_Target1": 1}
+
+
+def test_unread_inputs_are_dropped_and_keep_their_turn():
+    source = """struct V { float a : A; float b : B; }; float whole(V v) { return v.a; }
+        float4 main(float idle : I, V v, V passed : P, sample float rate : R) : SV_Target { return v.b + whole(passed); }"""
+    kept = {"in.var.B": 2, "in.var.P0": 3, "in.var.P1": 4, "in.var.R": 5}
+    assert locations(reflected(source).entry_points[0].inputs) == kept
+    assert len(reflected(source, flags="-fspv-preserve-interface").entry_points[0].inputs) == 6

@@ -27,7 +27,7 @@ _BYTES_A_LINE: Final = 12
 _NO_EFFECT: Final = (
     "-nologo -Ges -Gis -Gfa -Gfp -Vd -Zss -Zsb -Qembed_debug -Qstrip_debug -Qstrip_reflect -Qstrip_priv -fcgl "
     "-Qstrip_rootsignature -all-resources-bound -all_resources_bound -res-may-alias -pack-optimized "
-    "-fspv-reduce-load-size -fspv-fix-func-call-arguments -fspv-preserve-interface -fno-finite-math-only "
+    "-fspv-reduce-load-size -fspv-fix-func-call-arguments -fno-finite-math-only "
     "-enable-payload-qualifiers -disable-payload-qualifiers -fdiagnostics-show-option -flegacy-macro-expansion "
     "-pack-prefix-stable"
 )
@@ -70,6 +70,7 @@ COMMAND: Final = Command(
         Flag("-fspv-entrypoint-name=", "NAME", "the entry point's name in the output"),
         Flag("-fspv-reflect", "", "keep semantics and the links to counters, as decorations"),
         Flag("-fspv-preserve-bindings", "", "keep resources that are never used"),
+        Flag("-fspv-preserve-interface", "", "keep inputs that are never read, as -O0 does too"),
         Flag("-fspv-flatten-resource-arrays", "", "give each element of a resource array a binding of its own"),
         Flag("-fspv-enable-maximal-reconvergence", "", "add the execution mode of that name"),
         Flag("-fspv-use-vulkan-memory-model", "", "use Vulkan's memory model"),
@@ -160,6 +161,7 @@ def _settings(arguments: Arguments) -> HlslOptions:
     settings.allows_missing_return = "no-return-type" in arguments.all("-W")
     settings.reflects = has("-fspv-reflect")
     settings.keeps_bindings = has("-fspv-preserve-bindings")
+    settings.keeps_inputs = has("-fspv-preserve-interface") or has("-O0")
     settings.maximal_reconvergence = has("-fspv-enable-maximal-reconvergence")
     settings.vulkan_memory_model = has("-fspv-use-vulkan-memory-model")
     settings.unknown_image_formats = has("-fspv-use-unknown-image-format")

@@ -69,6 +69,7 @@ class Variable(Symbol):
         self.specialized = False  # a specialisation constant, or computed from some
         self.written = False  # after its initializer; if never, it needs no memory
         self.used = False
+        self.mentions = 0
         self.decorations: list[Decor] = EMPTY
         self.block: Variable | None = None  # it is a member of this nameless block
         self.member = -1

@@ -100,6 +100,7 @@ def refer(name: Name, variable: Variable) -> Name:
     name.type = variable.type
     name.precision = variable.precision
     variable.used = True
+    variable.mentions += 1
     if variable.specialized:
         name.traits = SPECIALIZED
     elif variable.value is not None:

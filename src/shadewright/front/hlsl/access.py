@@ -75,6 +75,9 @@ def _member(context: Context, node: Field) -> Expr | None:
     symbol = find_in(scope, name)
     if not isinstance(symbol, FieldName):
         return value_of(context, node.token, symbol) if symbol is not None else None
+    if context.routine.stage and isinstance(operand, Name) and operand.variable is not None:
+        index = symbol.field.index if symbol.owner is context.scopes[operand.type] else 0
+        context.routine.members_used.setdefault(operand.variable, []).append(index)
     while context.scopes[operand.type] is not symbol.owner:
         operand = _into_mesh(context, member_of(operand, 0))
     found = _into_mesh(context, field_of(context, operand, symbol.field))

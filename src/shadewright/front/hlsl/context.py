@@ -131,6 +131,7 @@ class Routine:
         self.depth = 0  # how many instantiations led to it
         self.stage = ""  # if it is an entry point
         self.interface: Interface | None = None
+        self.members_used: dict[Variable, list[int]] = {}  # of an entry point's parameters, once for each mention
         self.input_reads: list[InputRead] = EMPTY
         self.needs: list[tuple[str, Token]] = EMPTY  # what only some stages have, in the tables' notation
 

@@ -142,6 +142,8 @@ class _Wrapper:
         outputs = [(p, self.port(p, p.variable.type, Origin(place, count))) for p in results]
         streams = [self.stream(p) for p in passed if self.is_stream(p)]
         self.inputs.update({parameter.variable: port for parameter, (port, _) in inputs.items()})
+        if routine.stage in ("vert", "frag") and not context.settings.keeps_inputs:
+            self.drop_unread()
         self.before_moving()
         steps = Steps()
         if context.diagnostics.errors:
@@ -174,6 +176,20 @@ class _Wrapper:
         if value is not None:
             steps.add(assignment(name_of(self.token, variable), value))
         return name_of(self.token, variable)
+
+    def drop_unread(self) -> None:
+        """Inputs that the entry point never names keep their locations, but nothing has to supply them."""
+        for variable, port in self.inputs.items():
+            used = self.routine.members_used.get(variable, EMPTY)
+            if variable.mode == IN and len(used) == variable.mentions:
+                unread = [child for index, child in enumerate(port.children) if index not in used] if used else [port]
+                for each in unread:
+                    unread += each.children
+                    kinds = [decor.kind for decor in each.variable.decorations] if each.variable is not None else EMPTY
+                    # Some inputs change how often the shader runs, just by being there.
+                    if each.variable is not None and Decoration.BuiltIn not in kinds and Decoration.Sample not in kinds:
+                        each.is_unread = True
+                        self.interface.program.interface.remove(each.variable)
 
     def before_moving(self) -> None:
         """The variables' types become final."""

@@ -41,6 +41,7 @@ class HlslOptions:
         self.allows_missing_return = False
         self.reflects = False  # keep semantics and counter buffers as decorations
         self.keeps_bindings = False  # even of resources that are never used
+        self.keeps_inputs = True  # even those that are plainly never read
         self.maximal_reconvergence = False
         self.vulkan_memory_model = False
         self.unknown_image_formats = False

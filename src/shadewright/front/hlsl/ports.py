@@ -15,6 +15,7 @@ from shadewright.front.hlsl.nodes import (
     member_of,
     name_of,
     unsigned,
+    zero_of,
 )
 from shadewright.front.hlsl.numerics import numeric_named, precision_of, spell
 from shadewright.front.hlsl.tables.attributes import VULKAN_BUILT_INS
@@ -74,6 +75,7 @@ class Port:
         self.number = 0  # the semantic's index
         self.location = -1
         self.is_target = False
+        self.is_unread = False
         self.is_per_vertex = False  # a pixel's input that keeps the values of all three vertices
 
 
@@ -404,6 +406,8 @@ def _adjusted(context: Context, port: Port, value: Expr) -> Expr:
 
 def read(context: Context, port: Port, index: Expr | None) -> Expr:
     """`index` chooses a vertex. It may be evaluated many times."""
+    if port.is_unread:
+        return zero_of(port.token, port.type)
     if port.variable is None:
         return assemble(port.token, port.type, [read(context, child, index) for child in port.children])
     if port.start < 0:
