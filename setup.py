@@ -32,6 +32,7 @@ UNCOMPILED = [
     "*_table.py",
     # Cold code, and code whose time goes to a library.
     "amdgpu/*",
+    *(f"back/glsl/{name}.py" for name in "builtins loops memory special units".split()),
     *(f"back/hlsl/{name}.py" for name in "builtins doubles keywords library primitives rays".split()),
     *(f"back/hlsl/{name}.py" for name in "spellings tessellation waves widths".split()),
     *(f"back/wgsl/{name}.py" for name in "arrays special uniformity".split()),
