@@ -147,7 +147,7 @@ def main() -> int:
         early, late = max(memory[:fifth]), max(memory[-fifth:])
         failed |= late > early * MOST_GROWTH
         notes.append(
-            f"{language.upper()}: at most {early:.0f} MB in the first fifth of the edits, and {late:.0f} MB in the last."
+            f"{language.upper()}: at most {early:.0f} MB in the first fifth of the run, and {late:.0f} MB in the last."
         )
     print("", *notes, sep="\n")
     return int(failed)

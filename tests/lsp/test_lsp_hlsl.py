@@ -217,3 +217,22 @@ async def test_shaders_toml_is_read_and_reloaded(editor):
     assert "'NEAR'" in (await eventually(lambda: main.errors))[0].message
     editor.write("shaders.toml", project + "colour = 1\n")
     assert (await eventually(lambda: editor.diagnostics("shaders.toml")))[0].range.start.line == 4
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "template <int N> struct @ { int a; }; template <> struct @<0> { int b; }; static @<1> x;",
+        "template <int N> struct S { static const int @ = N; }; static int x = S<1>::@;",
+        "struct S { static const int @; }; const int S::@ = 1;",
+        "template <typename @> using Pair = vector<@, 2>;",
+        "struct @ { int a; }; static ::@ x;",
+        "#define GET(s) s.@\nstruct A { int @; }; struct B { int @; }; int f(A a, B b) { return GET(a) + GET(b); }",
+        'void @() {} [patchconstantfunc("@")] void hull() {}',
+        "Texture2D @ : register(t0); struct S { float2 uv : t0; }; float4 f() { return @[uint2(0, 0)]; }",
+    ],
+)
+async def test_rename_finds_every_use_and_nothing_else(editor, marked):
+    main = await editor.open("a.hlsl", marked.replace("@", "t0"))
+    assert main.errors == []
+    assert await main.rename(marked[: marked.index("@")] + "$t0", "fresh") == {"a.hlsl": marked.replace("@", "fresh")}

@@ -38,8 +38,9 @@ class Definition:
     macro: Macro | None = None
     members: list[Definition] = field(default_factory=list)
     arguments: list[Definition] = field(default_factory=list)  # a template's parameters
+    is_template: bool = False
     is_open: bool = False  # its members are also names of the scope around it
-    end: Token | None = None  # of its body; None if only its item bounds it
+    end: Token | None = None  # of the scope that it opens, if it opens one
     until: Token | None = None  # where a local goes out of scope
 
     @property
@@ -81,6 +82,10 @@ def declared_by(statement: Stmt, item: Item, variables: str = "variable") -> lis
     if isinstance(statement, TemplateDeclaration):
         found = declared_by(statement.pattern, item, variables)
         for definition in found[:1]:
+            definition.is_template = True
+            if definition.end in (None, definition.token):
+                rest = (item.tokens[at] for at in range(statement.position, item.end))
+                definition.end = next((each for each in rest if each.kind == T.SEMICOLON), None)
             definition.arguments = [
                 Definition(each.token, "constant" if each.spec else "type parameter", item, spec=each.spec)
                 for each in statement.parameters
@@ -107,6 +112,8 @@ def _declaration(declaration: Declaration, item: Item, kind: str) -> list[Defini
     if spec.members is not None:
         found.append(Definition(spec.token, "struct", item, declaration, members=_all(spec.members, item, "field")))
     for declarator in declaration.declarators:
+        if declarator.path is not None and declarator.path.scope is not None:
+            continue  # it only gives a static member its value
         variable = declarator.variable
         is_constant = kind != "parameter" and variable is not None and variable.value is not None
         found.append(

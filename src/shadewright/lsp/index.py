@@ -220,13 +220,14 @@ class Index:
         return (self.analysis.dialect.checker.type_named(spec.token) if spec is not None else None) or ERROR
 
     def declarations_of(self, definition: Definition) -> list[Definition]:
-        """All that declare the same thing: a function's prototypes and its body, or each #define of a name."""
+        """All that declare the same thing: prototypes and a body, a template's forms, or each #define of a name."""
         if definition.macro is not None:
             return self.macros[definition.name]
-        if definition.function is not None:
+        if definition.function is not None and not definition.is_template:
             return [each for each in self._functions if each.function is definition.function] or [definition]
-        if definition.kind == "namespace":
-            return lookup(self.scopes(place_of(definition.token)), definition.name) or [definition]
+        if definition.kind == "namespace" or definition.is_template:
+            alike = lookup(self._around(definition), definition.name)
+            return [each for each in alike if each.is_template == definition.is_template] or [definition]
         return [definition]
 
     @cached_property

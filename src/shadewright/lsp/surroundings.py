@@ -91,10 +91,24 @@ class Surroundings:
 
     def callee(self, bracket: int) -> int | None:
         """The name that this parenthesis calls, past any template arguments."""
-        name = bracket - 1
-        if self.text(name) == ">":
-            name = next((at for at in self.before(name) if self.text(at) == "<"), 0) - 1
-        return name if self.text(bracket) == "(" and self.is_name(name) else None
+        return self._name_before(bracket) if self.text(bracket) == "(" else None
+
+    def _name_before(self, number: int) -> int | None:
+        name, depth = number - 1, 0
+        for at in self.before(number) if self.text(name) in (">", ">>") else []:
+            depth += {">": 1, ">>": 2, "<": -1}.get(self.text(at), 0)
+            if depth <= 0:
+                name = at - 1
+                break
+        return name if self.is_name(name) else None
+
+    def qualifiers(self, number: int) -> list[int]:
+        """The names in the `a::b<T>::` before the token."""
+        names: list[int] = []
+        while self.text(number - 1) == "::" and (name := self._name_before(number - 1)) is not None:
+            names.insert(0, name)
+            number = name
+        return names
 
     def path_start(self, number: int) -> int:
         """Where `a::b::c` starts, if the token is its last name."""

@@ -79,6 +79,13 @@ class View:
         """What the checker has said of a name comes first. Lookup by scope serves for types and for broken code."""
         token = self.tokens[number]
         line = self.around.directive(token.offset)
+        if token.kind == T.STRING:
+            attribute, _ = self.around.attribute_argument(number) or ("", 0)
+            return Meaning(
+                self.index.globals.get(token.text[1:-1], []) if attribute.lower() == "patchconstantfunc" else []
+            )
+        if token.kind != T.NAME:
+            return Meaning()
         if line and (directive_name(line) != "define" or token.offset <= line[min(2, len(line) - 1)].offset):
             is_operand = token is not line[1] and directive_name(line) not in ("error", "warning", "pragma")
             is_path = directive_name(line) == "include" and token is not line[2]
@@ -148,6 +155,8 @@ class View:
             return Meaning(builtin=self.dialect.attribute(around.path_text(number)))
         if around.names_layout(number):
             return Meaning(builtin=self.dialect.layout(text))
+        if self.dialect.names().get(text) == "keyword" and around.is_name(number + 1):
+            return Meaning(builtin=self.dialect.builtin(text))
         if around.names_semantic(number):
             return Meaning(builtin=self.dialect.semantic(text))
         return Meaning() if around.names_register(number) else None
@@ -175,9 +184,10 @@ class View:
 
     def scopes_for(self, number: int, place: Place) -> list[Scope]:
         """Where a name is looked up, given any `a::b::` before it."""
-        first = self.around.path_start(number)
-        scopes = [self.index.globals] if self.around.text(first - 1) == "::" else self.index.scopes(place)
-        for part in range(first, number, 2):
+        around = self.around
+        parts = [each for each in around.qualifiers(number) if self.dialect.names().get(around.text(each)) != "keyword"]
+        scopes = [self.index.globals] if around.text([*parts, number][0] - 1) == "::" else self.index.scopes(place)
+        for part in parts:
             scopes = [self.index.members(lookup(scopes, self.around.text(part)))]
         return scopes
 

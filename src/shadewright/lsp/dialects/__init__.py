@@ -13,6 +13,7 @@ from shadewright.front.symbols import Function, Symbol
 from shadewright.front.syntax import Stmt
 from shadewright.front.types import ERROR, Type
 from shadewright.source.diagnostics import Diagnostics
+from shadewright.source.token import Token
 
 STATEMENT_WORDS = "if else for while do switch case default break continue return struct true false".split()
 DIRECTIVES = "include define undef if ifdef ifndef elif else endif pragma error warning line".split()
@@ -41,6 +42,7 @@ class Item:
     """A top-level declaration, and where it lies among the preprocessed tokens."""
 
     statement: Stmt
+    tokens: list[Token]
     start: int
     end: int
 
@@ -50,7 +52,7 @@ def read_items(parser: Parser, next_declaration: Callable[[], Stmt | None]) -> I
     while (statement := next_declaration()) is not None:
         while parser.tokens[start].text == ";" and start + 1 < parser.position:
             start += 1
-        yield Item(statement, start, parser.position)
+        yield Item(statement, parser.tokens, start, parser.position)
         start = parser.position
 
 

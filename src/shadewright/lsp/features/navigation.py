@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 
+from shadewright.format.scan import end_of
 from shadewright.front import tokens as T
 from shadewright.lsp.index import lookup
 from shadewright.lsp.positions import is_spelt_out, written
@@ -21,7 +22,7 @@ _START = lsp.Range(lsp.Position(0, 0), lsp.Position(0, 0))
 def definition(view: View, position: lsp.Position) -> list[lsp.Location]:
     if (path := view.included_at(view.offset(position))) is not None:
         return [lsp.Location(uri_of(path), _START)]
-    number = view.name_at(position)
+    number = view.around.touching(view.offset(position))
     found = view.meaning(number).definitions if number is not None else []
     # From a prototype to the body.
     bodies = [(view.index.declared_at(each.function.token) if each.function else []) or [each] for each in found]
@@ -33,26 +34,34 @@ def _keys(view: View, meaning: Meaning) -> set[_Key]:
     return {(token.file.path, token.offset) for token in tokens}
 
 
-def _uses(views: Iterable[View], name: str, keys: set[_Key]) -> Iterator[tuple[View, int, Meaning]]:
-    for view in views:
-        for number in [number for number, token in enumerate(view.tokens) if token.text == name]:
-            meaning = view.meaning(number)
-            if not keys.isdisjoint(_keys(view, meaning)):
-                yield view, number, meaning
+_Use = tuple[View, int, Meaning]
 
 
-def _all_uses(workspace: Workspace, view: View, number: int) -> list[tuple[View, int, Meaning]]:
+def _spellings(views: Iterable[View], name: str) -> list[tuple[_Use, set[_Key]]]:
+    """Wherever the name is written, in quotes too, with what it stands for there."""
+    forms = (name, f'"{name}"')
+    uses = [
+        (view, at, view.meaning(at)) for view in views for at, token in enumerate(view.tokens) if token.text in forms
+    ]
+    return [(use, _keys(use[0], use[2])) for use in uses]
+
+
+def _all_uses(workspace: Workspace, view: View, number: int, with_tied: bool = False) -> list[_Use]:
+    """One spelling, as in a macro, may stand for several things. They are then tied: none can be renamed alone."""
     meaning, name = view.meaning(number), view.tokens[number].text
     if not meaning.definitions:
         return []
-    first = meaning.definitions[0]
-    is_local = first.kind == "parameter" or first.until is not None
-    views = workspace.views_with(name, view, is_local)
-    return list({(use[0].path, use[1]): use for use in _uses(views, name, _keys(view, meaning))}.values())
+    first, wanted = meaning.definitions[0], _keys(view, meaning)
+    spellings = _spellings(workspace.views_with(name, view, first.kind == "parameter" or first.until is not None), name)
+    while with_tied and (more := {key for _, keys in spellings if keys & wanted for key in keys} - wanted):
+        wanted |= more
+    return list({(use[0].path, use[1]): use for use, keys in spellings if keys & wanted}.values())
 
 
 def _range(view: View, number: int) -> lsp.Range:
-    return view.positions.of_token(view.tokens[number])
+    token = view.tokens[number]
+    quote = token.kind == T.STRING
+    return view.range(token.offset + quote, end_of(token) - quote)
 
 
 def references(workspace: Workspace, view: View, position: lsp.Position, with_declaration: bool) -> list[lsp.Location]:
@@ -72,7 +81,8 @@ def highlights(view: View, position: lsp.Position) -> list[lsp.DocumentHighlight
     if meaning.builtin is not None:
         numbers = [at for at, token in enumerate(view.tokens) if token.text == name and view.meaning(at).builtin]
     else:
-        numbers = [at for _, at, _ in _uses([view], name, _keys(view, meaning))]
+        wanted = _keys(view, meaning)
+        numbers = [use[1] for use, keys in _spellings([view], name) if keys & wanted]
     kinds = lsp.DocumentHighlightKind
     return [
         lsp.DocumentHighlight(_range(view, at), kinds.Write if _is_assigned(view, at) else kinds.Read) for at in numbers
@@ -116,8 +126,8 @@ def rename(workspace: Workspace, view: View, position: lsp.Position, new_name: s
     if view.dialect.is_reserved(new_name):
         raise _refusal(f"'{new_name}' is reserved")
     changes: dict[str, list[lsp.TextEdit]] = {}
-    for each, at, meaning in _all_uses(workspace, view, number):
-        if new_name != each.tokens[at].text and _is_taken(each, at, meaning, new_name):
+    for each, at, meaning in _all_uses(workspace, view, number, True):
+        if new_name != view.tokens[number].text and _is_taken(each, at, meaning, new_name):
             raise _refusal(
                 f"'{new_name}' already means something else at {each.path}:{_range(each, at).start.line + 1}"
             )
