@@ -119,3 +119,11 @@ def test_long_sums_and_call_chains_compile(runner):
         layout(location = 0) out vec4 colour; float f0() {{ return 1.0; }} {calls}
         void main() {{ float x = gl_FragCoord.x; colour = vec4(x{" + x" * 4_999}); }} float unused() {{ return f2000(); }}"""
     assert runner.pixels(sw.compile(source, "glsl", "frag").to_bytes(), 1)[0, 0] == 2_500
+
+
+def test_reading_writeonly_memory_follows_glslang():
+    source = "#version 450\nlayout(binding = 0) writeonly buffer B { float x; };\nvoid main() { %s; }"
+    assert "writeonly" in errors(source % "float y = x")[0].message
+    module = sw.compile(source % "x += 1.0", "glsl", "frag")
+    assert "writeonly" in module.warnings[0].message
+    assert "NonReadable" not in reference.disassemble(module.to_bytes())

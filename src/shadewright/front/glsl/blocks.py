@@ -26,8 +26,8 @@ from shadewright.front.glsl.uniforms import view_heap
 from shadewright.front.glsl.variables import resize
 from shadewright.front.packing import SCALAR_PACKING, STD430, Packing, round_up, scalar_size
 from shadewright.front.symbols import Decor, Symbol, TypeName, Variable, decor_value
-from shadewright.front.syntax import BlockDeclaration
-from shadewright.front.types import ARRAY, ERROR, READ_ONLY, REFERENCE, Member, Type, innermost, same_type
+from shadewright.front.syntax import BlockDeclaration, Expr, Field, Index, Name
+from shadewright.front.types import ARRAY, ERROR, READ_ONLY, REFERENCE, WRITE_ONLY, Member, Type, innermost, same_type
 from shadewright.source.token import Token
 from shadewright.spirv.spec import Decoration, StorageClass
 
@@ -130,6 +130,7 @@ def _members(context: Context, block: BlockDeclaration, outer: Qualified) -> lis
             assert member.token is not None
             member.decorations = decorations.copy()
             member.access = merged_access(outer.access, member.access)
+            context.has_write_only |= member.access & WRITE_ONLY != 0
             member.row_major = qualified.row_major
             member.offset = qualified.layout.get(
                 "xfb_offset" if is_stage and "taskNV" not in outer.words else "offset", -1
@@ -145,6 +146,24 @@ def _members(context: Context, block: BlockDeclaration, outer: Qualified) -> lis
     if storage == "out":
         _capture_members(members, outer)
     return members
+
+
+def tolerate_read(context: Context, expr: Expr) -> None:
+    """glslang lets `+=` and some built-ins read a writeonly member. So do we, and the member stops being one."""
+    token = expr.token
+    while True:
+        member: Member | None = None
+        if isinstance(expr, Name) and expr.variable is not None and expr.variable.block is not None:
+            member = expr.variable.block.type.members[expr.variable.member]
+        elif isinstance(expr, Field) and expr.member >= 0 and expr.operand.type.is_block:
+            member = expr.operand.type.members[expr.member]
+        if member is not None and member.access & WRITE_ONLY:
+            context.diagnostics.warning(token, f"this reads '{member.name}', which is declared writeonly")
+            member.access &= ~WRITE_ONLY
+            member.decorations = [decor for decor in member.decorations if decor.kind != Decoration.NonReadable]
+        if not isinstance(expr, (Field, Index)):
+            return
+        expr = expr.operand
 
 
 def _check_size(context: Context, member: Member, storage: str, is_last: bool) -> None:

@@ -11,7 +11,7 @@ from shadewright.front.check.conversions import number_literal
 from shadewright.front.check.expressions import constant_integer
 from shadewright.front.check.operators import check_binary
 from shadewright.front.glsl import builtin_functions, builtin_variables, constructors, operators, specs, type_names
-from shadewright.front.glsl.blocks import declare_block, declare_reference
+from shadewright.front.glsl.blocks import declare_block, declare_reference, tolerate_read
 from shadewright.front.glsl.context import Context
 from shadewright.front.glsl.functions import declare_function
 from shadewright.front.glsl.modes import declare_defaults
@@ -131,6 +131,9 @@ class GlslChecker(Context):
 
     def finish_call(self, call: Call, function: Function) -> None:
         builtin_functions.finish_call(self, call, function)
+        if self.has_write_only and function.recipe is not None and function.recipe.is_plain:
+            for argument in call.arguments:
+                tolerate_read(self, argument)
 
     def method_call(self, call: Call, method: Field, receiver: Expr) -> Expr:
         token, type = method.token, receiver.type
@@ -186,6 +189,8 @@ class GlslChecker(Context):
         operators.type_unary(self, node)
 
     def type_binary(self, node: Binary) -> None:
+        if self.has_write_only and node.token.kind != node.operator:
+            tolerate_read(self, node.left)
         operators.type_binary(self, node)
 
     def type_conditional(self, node: Conditional) -> None:

@@ -53,6 +53,7 @@ class Context(Checker):
         self.xfb_strides: dict[int, int] = {}
         self.workgroup: dict[str, int] = {}  # local_size_x and its kin
         self.constant_ids: set[int] = set()
+        self.has_write_only = False  # some block member is
         self.all_invariant = False
 
     def parser_for(self, text: str) -> GlslParser:
