@@ -130,6 +130,10 @@ def _unit(path: str, arguments: Arguments, client: str, spirv_version: int) -> U
     unit = file_unit(path, "hlsl" if has("-D") else "", arguments.get("-S"), "", client or "opengl")
     options = unit.options
     options.entry = arguments.get("-e", "main")
+    if options.lang == "hlsl":
+        from shadewright.front.hlsl.options import glslang_settings
+
+        options.hlsl = glslang_settings()
     own_entry = options.entry if options.lang == "hlsl" else "main"
     if arguments.get("--source-entrypoint", own_entry) != own_entry:
         raise UsageError(f"--source-entrypoint can only name '{own_entry}'")

@@ -97,6 +97,9 @@ def _units(arguments: Arguments) -> list[Unit]:
         if "-fshader-stage" not in earlier and "shader_stage" in unit.text():  # a #pragma wins over the file's name
             unit.fallback_stage, options.stage = options.stage, ""
         if options.lang == "hlsl":
+            from shadewright.front.hlsl.options import glslang_settings
+
+            options.hlsl = glslang_settings()
             options.entry = earlier.get("-fentry-point", "main")
         options.defines = parse_defines(arguments.all("-D"), "")
         options.include_dirs = arguments.all("-I")

@@ -23,7 +23,7 @@ from shadewright.passes.target.raw import RAW_POINTER
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.layout import is_array, without_arrays
 from shadewright.spirv.shape import BOOL, FLOAT, INT, UINT, Shape
-from shadewright.spirv.spec import Decoration, LoopControl, Op, SelectionControl, StorageClass
+from shadewright.spirv.spec import Decoration, LoopControl, Op, SelectionControl, SourceLanguage, StorageClass
 from shadewright.spirv.words import bits_float, float_bits
 
 if TYPE_CHECKING:
@@ -253,6 +253,15 @@ class HlslWriter(Writer):
         merge = statement.source
         control = merge.words[0] if merge is not None else 0
         if statement.kind == LOOP:
+            # HLSL's count ends the loop, which a partial count from another language must not do.
+            if merge is not None and control == LoopControl.Unroll | LoopControl.PartialCount:
+                if any(
+                    [
+                        each.op == Op.Source and each.words[0] == SourceLanguage.HLSL
+                        for each in self.program.module.sources
+                    ]
+                ):
+                    return f"[unroll({merge.words[1]})] "
             if control & LoopControl.Unroll:
                 return "[unroll] "
             # Left to itself FXC unrolls a loop that takes derivatives, and fails if it cannot count the turns.
