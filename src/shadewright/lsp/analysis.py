@@ -34,13 +34,30 @@ _STAGE_SIGNS = {
 }
 
 
+class Inputs:
+    """Every file that an analysis has asked for, as it was then."""
+
+    def __init__(self, read: Reader) -> None:
+        self._read = read
+        self._texts: dict[str, str | None] = {}
+
+    def load(self, path: str) -> str | None:
+        if path not in self._texts:
+            self._texts[path] = self._read(path)
+        return self._texts[path]
+
+    def are_current(self) -> bool:
+        return all(self._read(path) == text for path, text in list(self._texts.items()))
+
+
 class Analysis:
+    """Nothing that it holds refers back to it: a cycle would leave all its tree to the slow garbage collector."""
+
     def __init__(self, path: str, language: str, read: Reader) -> None:
         self.path = path
         self._language = language
-        self._read = read
-        self.inputs: dict[str, str | None] = {}  # every file that was asked for
-        self.settings = settings_for(path, self.load)
+        self.inputs = Inputs(read)
+        self.settings = settings_for(path, self.inputs.load)
         self.is_whole = False  # a shader, as opposed to a header that nothing includes
         self.items: list[Item] = []
         self.checked: list[Expr] = []
@@ -61,14 +78,6 @@ class Analysis:
     def has_errors(self) -> bool:
         return self._diagnostics.errors > 0
 
-    def load(self, path: str) -> str | None:
-        if path not in self.inputs:
-            self.inputs[path] = self._read(path)
-        return self.inputs[path]
-
-    def is_current(self) -> bool:
-        return all(self._read(path) == text for path, text in self.inputs.items())
-
     @cached_property
     def files(self) -> dict[str, SourceFile]:
         """The first reading of each."""
@@ -76,17 +85,17 @@ class Analysis:
 
     def scan(self, file: SourceFile) -> Scan:
         if file not in self._scans:
-            text = self.inputs[file.path] or ""
+            text = self.inputs.load(file.path) or ""
             scan = Scan(file.path, text)
             self._scans[file] = scan if scan.file.joints == file.joints else Scan(file.path, text, False)
         return self._scans[file]
 
     def unit(self, repairs: dict[str, str] | None = None) -> Unit:
         """The shader as this analysis has read it, ready to compile."""
-        texts = repairs or {}
-        text = texts.get(self.path) or self.load(self.path) or ""
+        texts, load = repairs or {}, self.inputs.load
+        text = texts.get(self.path) or load(self.path) or ""
         options = self.settings.options_for(self.path, self._language, text)
-        options.loader = lambda path: texts.get(path) or self.load(path)
+        options.loader = lambda path: texts.get(path) or load(path)
         if options.lang == "glsl" and (repairs or not options.stage):
             options.default_version = 460
         return Unit(self.path, text, options)

@@ -26,15 +26,11 @@ def may_be_included(path: str) -> bool:
     return is_shader(path) or not _SHARED_SUFFIXES.isdisjoint(suffixes(path)[-1:])
 
 
-def included_names(text: str) -> list[str]:
-    """The last part of each path that the text may include."""
-    return _INCLUDES.findall(text) if "include" in text else []
-
-
 class Files:
     def __init__(self) -> None:
         self.open: dict[str, str] = {}
         self.folders: list[str] = []  # of the workspace
+        self._listing: list[str] | None = None
         self._saved: dict[str, tuple[tuple[int, int, int], str | None]] = {}
 
     def read(self, path: str) -> str | None:
@@ -51,13 +47,31 @@ class Files:
             return None
         return self._saved[path][1]
 
+    def list_again(self) -> None:
+        self._listing = None
+
+    def _sources(self) -> list[str]:
+        if self._listing is None:
+            self._listing = list(filter(may_be_included, self._walk()))
+        return list(dict.fromkeys([*self.open, *self._listing]))
+
     def shaders(self) -> list[str]:
         """Those that are open, and then the rest of the workspace's."""
-        return list(dict.fromkeys([*self.open, *filter(is_shader, self._walk())]))
+        return [path for path in self._sources() if path in self.open or is_shader(path)]
 
-    def sources(self) -> list[str]:
-        """The shaders, and the headers that C may share with them."""
-        return list(dict.fromkeys([*self.open, *filter(may_be_included, self._walk())]))
+    def includes(self) -> dict[str, list[str]]:
+        """The files that each shader may include, going by base names. Of C's headers it reads only such ones."""
+        by_name: dict[str, list[str]] = {}
+        for path in self._sources():
+            by_name.setdefault(os.path.basename(path).lower(), []).append(path)
+        found: dict[str, list[str]] = {}
+        pending = self.shaders()
+        for path in pending:
+            if path not in found:
+                names = _INCLUDES.findall(self.read(path) or "")
+                found[path] = [each for name in names for each in by_name.get(name.lower(), [])]
+                pending += found[path]
+        return found
 
     def _walk(self) -> Iterator[str]:
         for top in self.folders:

@@ -20,7 +20,7 @@ from shadewright.lsp.workspace import Workspace
 
 _BURST = 0.001  # seconds to wait for further edits that are already on their way
 _PAUSE = 0.4  # seconds with no edit, after which files on disk are looked at and slower work starts
-_MOST_UNCOLLECTED = 4  # analyses
+_MOST_UNCOLLECTED = 50  # analyses
 
 
 @dataclass
@@ -30,6 +30,7 @@ class _Document:
     analysis: Analysis | None = None  # the one that `found` comes from
     found: list[Placed] = field(default_factory=list)
     is_compiled: bool = False
+    failed_version: int | None = None  # on which the front end itself has failed
 
 
 class Publisher:
@@ -73,15 +74,16 @@ class Publisher:
     def _refresh(self, path: str) -> bool:
         """Returns whether there is anything new."""
         document, positions = self._documents[path], self._workspace.positions
+        if document.failed_version == document.version:
+            return False
         try:
             analysis = self._workspace.view(path).analysis
         except Exception as fault:
             message = f"internal compiler error: {fault!r}"
             start = lsp.Position(0, 0)
             found = [(path, lsp.Diagnostic(lsp.Range(start, start), message, lsp.DiagnosticSeverity.Error))]
-            if document.found != found:
-                logging.exception("checking %s failed", path)
-            document.analysis, document.found = None, found
+            logging.exception("checking %s failed", path)
+            document.analysis, document.found, document.failed_version = None, found, document.version
             return True
         if analysis is document.analysis:
             return False
@@ -135,6 +137,6 @@ class Publisher:
         except Exception:
             logging.exception("compiling %s failed", analysis.path)
             return
-        if errors and document.analysis is analysis and analysis.is_current():
+        if errors and document.analysis is analysis and analysis.inputs.are_current():
             document.found += placed_diagnostics(analysis, errors, self._workspace.positions)
             self._publish()

@@ -57,7 +57,7 @@ def _initialize(server: Server, params: lsp.InitializeParams) -> None:
 def _note_folders(server: Server, _: object) -> None:
     uris = list(server.workspace.folders) or [server.workspace.root_uri]
     server.shaders.files.folders = [path_of(uri) for uri in uris if uri]
-    server.shaders.forget_hosts()
+    server.shaders.forget_files()
 
 
 def _opened(server: Server, params: lsp.DidOpenTextDocumentParams) -> None:
@@ -98,6 +98,7 @@ def _format(
 def _workspace_symbols(server: Server, params: lsp.WorkspaceSymbolParams) -> list[lsp.SymbolInformation]:
     known, files = server.symbols, server.shaders.files
     server.symbols = {}
+    files.list_again()
     for path in files.shaders():
         text = files.read(path)
         is_known = path in known and known[path][0] == text
@@ -105,6 +106,10 @@ def _workspace_symbols(server: Server, params: lsp.WorkspaceSymbolParams) -> lis
     letters = outline.letters_in_order(params.query)
     found = [symbol for _, symbols in server.symbols.values() for symbol in symbols if letters.match(symbol.name)]
     return sorted(found, key=lambda symbol: params.query.lower() not in symbol.name.lower())[:_MOST_SYMBOLS]
+
+
+async def _semantic_tokens(ls: Server, params: lsp.SemanticTokensParams) -> lsp.SemanticTokens:
+    return await outline.semantic_tokens(ls.view(params))
 
 
 async def _resolve_lens(ls: Server, lens: lsp.CodeLens) -> lsp.CodeLens:
@@ -120,7 +125,7 @@ _HANDLERS: dict[str, _Handler] = {
     lsp.INITIALIZE: _initialize,
     lsp.INITIALIZED: lambda s, p: s.publisher.start(),
     lsp.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: _note_folders,
-    lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES: lambda s, p: s.shaders.forget_hosts(),
+    lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES: lambda s, p: s.shaders.forget_files(),
     lsp.TEXT_DOCUMENT_DID_OPEN: _opened,
     lsp.TEXT_DOCUMENT_DID_CHANGE: _changed,
     lsp.TEXT_DOCUMENT_DID_SAVE: lambda s, p: s.shaders.forget_hosts(),
@@ -139,7 +144,6 @@ _HANDLERS: dict[str, _Handler] = {
     lsp.TEXT_DOCUMENT_DOCUMENT_SYMBOL: lambda s, p: outline.document_symbols(s.view(p)),
     lsp.WORKSPACE_SYMBOL: _workspace_symbols,
     lsp.TEXT_DOCUMENT_FOLDING_RANGE: lambda s, p: outline.folding_ranges(s.view(p)),
-    lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL: lambda s, p: outline.semantic_tokens(s.view(p)),
     lsp.TEXT_DOCUMENT_CODE_ACTION: lambda s, p: diagnostics.quick_fixes(s.view(p), p.context.diagnostics),
     lsp.TEXT_DOCUMENT_CODE_LENS: lambda s, p: compiled.lenses(s.view(p), p.text_document.uri),
     lsp.TEXT_DOCUMENT_FORMATTING: _format,
@@ -148,7 +152,6 @@ _HANDLERS: dict[str, _Handler] = {
 _OPTIONS: dict[str, object] = {
     lsp.TEXT_DOCUMENT_COMPLETION: lsp.CompletionOptions(trigger_characters=completion.TRIGGERS),
     lsp.TEXT_DOCUMENT_SIGNATURE_HELP: lsp.SignatureHelpOptions(trigger_characters=["(", ","]),
-    lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL: outline.LEGEND,
     lsp.TEXT_DOCUMENT_CODE_ACTION: lsp.CodeActionOptions(code_action_kinds=[lsp.CodeActionKind.QuickFix]),
 }
 
@@ -168,6 +171,7 @@ def serve() -> int:
     server = Server()
     for method, handler in _HANDLERS.items():
         _register(server, method, handler)
+    server.feature(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, outline.LEGEND)(_semantic_tokens)
     server.feature(lsp.CODE_LENS_RESOLVE)(_resolve_lens)
     gc.disable()  # the publisher collects, at moments when nobody waits
     try:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass, field
+from functools import cache
 
 from lsprotocol import types as lsp
 from pygls.uris import from_fs_path
@@ -34,7 +36,7 @@ class Meaning:
 
 def uri_of(path: str) -> str:
     """A document that is not on disk has its URI for a path."""
-    return path if path.startswith("untitled:") else from_fs_path(path) or path
+    return (from_fs_path(path) if os.path.isabs(path) else None) or path
 
 
 class View:
@@ -47,6 +49,7 @@ class View:
         self.positions = positions
         self.scan = self.analysis.scan(file)
         self.tokens = self.scan.tokens
+        self._builtin = cache(self.dialect.builtin)
         self.around = Surroundings(self.scan)
         self._declared: dict[int, dict[tuple[int, str], list[Definition]]] = {}
 
@@ -143,7 +146,7 @@ class View:
                 found += self.index.declared_at(node.function.token)
             elif isinstance(node, Call) and isinstance(node.callee, Name) and node.function is not None:
                 first = node.arguments[0].type if node.arguments else None
-                return Meaning(builtin=self.dialect.builtin(node.token.text, first))
+                return Meaning(builtin=self._builtin(node.token.text, first))
             elif isinstance(node, Field):
                 found += self.index.members_of_type(node.operand.type).get(node.token.text, [])
         return Meaning([each for each in dict.fromkeys(found) if each.name == nodes[0].token.text])
@@ -156,7 +159,7 @@ class View:
         if around.names_layout(number):
             return Meaning(builtin=self.dialect.layout(text))
         if self.dialect.names().get(text) == "keyword" and around.is_name(number + 1):
-            return Meaning(builtin=self.dialect.builtin(text))
+            return Meaning(builtin=self._builtin(text))
         if around.names_semantic(number):
             return Meaning(builtin=self.dialect.semantic(text))
         return Meaning() if around.names_register(number) else None
@@ -168,7 +171,7 @@ class View:
             members = self.index.members_of_type(receiver).get(token.text, [])
             return Meaning(members, None if members else self.builtin_members(receiver).get(token.text))
         found = lookup(self.scopes_for(number, LAST if in_macro else self.place(token.offset)), token.text)
-        return Meaning(found, None if found else self.dialect.builtin(self.around.path_text(number)))
+        return Meaning(found, None if found else self._builtin(self.around.path_text(number)))
 
     def builtin_members(self, type: Type) -> dict[str, Builtin]:
         """The methods, and the fields that the source does not declare."""

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from shadewright.api.names import language_of, stage_of
 from shadewright.lsp.analysis import Analysis
-from shadewright.lsp.files import Files, included_names, is_shader
+from shadewright.lsp.files import Files, is_shader
 from shadewright.lsp.index import Index
 from shadewright.lsp.positions import Positions
 from shadewright.lsp.view import View
@@ -25,12 +25,12 @@ class Workspace:
         self.analyses_made = 0
         self._views: dict[str, View] = {}  # of open documents
         self._hosts: dict[str, str] = {}  # the file that each open document is checked in
-        self._includers: dict[str, list[str]] | None = None  # by the included file's base name
+        self._includers: dict[str, list[str]] | None = None  # by the included file
 
     def open(self, path: str, text: str, language: str) -> None:
         self.files.open[path] = text
         self.languages[path] = language
-        self.forget_hosts()
+        self.forget_files()
 
     def close(self, path: str) -> None:
         self.files.open.pop(path, None)
@@ -38,14 +38,18 @@ class Workspace:
         self._views.pop(path, None)
         self.forget_hosts()
 
+    def forget_files(self) -> None:
+        self.files.list_again()
+        self.forget_hosts()
+
     def forget_hosts(self) -> None:
-        """Finding them reads the whole workspace, so it is done again only when a file is opened, saved or closed."""
+        """Finding them reads every shader, so it is done again only when a file is opened, saved or closed."""
         self._hosts.clear()
         self._includers = None
 
     def is_current(self, path: str) -> bool:
         view = self._views.get(path)
-        return view is not None and self._hosts.get(path) == view.analysis.path and view.analysis.is_current()
+        return view is not None and self._hosts.get(path) == view.analysis.path and view.analysis.inputs.are_current()
 
     def view(self, path: str) -> View:
         if self.is_current(path):
@@ -70,7 +74,7 @@ class Workspace:
 
     def _index(self, path: str) -> Index:
         for view in self._views.values():
-            if view.analysis.path == path and view.analysis.is_current():
+            if view.analysis.path == path and view.analysis.inputs.are_current():
                 return view.index
         self.analyses_made += 1
         return Index(Analysis(path, self._language(path), self.files.read))
@@ -91,17 +95,21 @@ class Workspace:
         roots.sort(key=lambda each: (each not in self.files.open, -len(os.path.commonprefix([each, path]))))
         return roots[:_MOST_HOSTS_TRIED]
 
+    def _include_map(self) -> dict[str, list[str]]:
+        if self._includers is None:
+            includes = self.files.includes()
+            self._includers = {path: [] for path in includes}
+            for path, included in includes.items():
+                for each in included:
+                    self._includers[each].append(path)
+        return self._includers
+
     def _includers_of(self, paths: list[str]) -> list[str]:
         """The files whose text may lead to one of these, directly or not."""
-        if self._includers is None:
-            self._includers = {}
-            for path in self.files.sources():
-                for name in included_names(self.files.read(path) or ""):
-                    self._includers.setdefault(name.lower(), []).append(path)
         found = dict.fromkeys(paths)
         pending = list(paths)
         for path in pending:
-            outer = [each for each in self._includers.get(os.path.basename(path).lower(), []) if each not in found]
+            outer = [each for each in self._include_map().get(path, []) if each not in found]
             found.update(dict.fromkeys(outer))
             pending += outer
         return list(found)[len(paths) :]
@@ -120,13 +128,16 @@ class Workspace:
         yield from near
         if is_local:
             return
+        self.files.list_again()
         self._includers = None
-        seen = {start.analysis.path}
-        for path in self._includers_of([view.path for view in near]):
-            for host in self._possible_hosts(path)[:1] or [path]:
-                if host not in seen and (is_shader(host) or host in self.files.open):
-                    seen.add(host)
-                    yield from spelling(self._own_view(self._index(host)))
+        seen = {view.path for view in near}
+        related = set(self._includers_of(list(seen)))
+        for path in [each for each in self._include_map() if word.search(self.files.read(each) or "")]:
+            for host in [each for each in [*self._possible_hosts(path), path] if each in related]:
+                if path not in seen:
+                    views = spelling(self._own_view(self._index(host)))
+                    seen.update(view.path for view in views)
+                    yield from views
 
     def lone_view(self, path: str) -> View:
         """With every include empty: enough for the file's own declarations."""

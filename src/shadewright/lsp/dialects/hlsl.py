@@ -62,6 +62,14 @@ class Hlsl(Dialect):
         self.parser = parser_of(self.checker)
         self._outermost = Frame(self.checker)
 
+    def __del__(self) -> None:
+        """Scopes and their symbols refer to each other. Once parted, the tree is freed at once."""
+        for scope in [self.checker.file_scope, *self.checker.scopes.values()]:
+            scope.symbols.clear()
+            scope.fields.clear()
+        for routine in self.checker.entries:
+            routine.interface = None
+
     def items(self) -> Iterable[Item]:
         """As in a compile, all is parsed before anything is checked."""
         return list(read_items(self.parser, self.parser.external_declaration))

@@ -129,7 +129,7 @@ def _edits(view: View, diagnostic: lsp.Diagnostic) -> Iterator[tuple[str, lsp.Te
         )
         yield f"Change to '{meant[1]}'", lsp.TextEdit(span, meant[1])
     version = next((each for each in view.scan.directives[:1] if directive_name(each[0]) == "version"), None)
-    newline = "\r\n" if "\r\n" in (view.analysis.inputs[view.path] or "") else "\n"
+    newline = "\r\n" if "\r\n" in (view.analysis.inputs.load(view.path) or "") else "\n"
     for line in _MISSING_LINE.findall(diagnostic.message):
         if version is not None and line.startswith("#version"):
             yield f"Change to '{line}'", lsp.TextEdit(view.range(version[0][0].offset, end_of(version[0][-1])), line)

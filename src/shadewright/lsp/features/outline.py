@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import asyncio
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 
 from lsprotocol import types as lsp
@@ -15,6 +17,7 @@ from shadewright.lsp.kinds import KINDS
 from shadewright.lsp.view import View, uri_of
 from shadewright.source.lines import use_site
 
+_TOKENS_AT_ONCE = 500
 TOKEN_TYPES = list(dict.fromkeys(kind.token_type for kind in KINDS.values()))
 LEGEND = lsp.SemanticTokensLegend(TOKEN_TYPES, ["declaration", "readonly", "defaultLibrary"])
 
@@ -132,16 +135,19 @@ def _runs(spans: list[tuple[int, int]], kind: str) -> Iterator[_Span]:
     return ((first, last, kind) for first, last in runs)
 
 
-def semantic_tokens(view: View) -> lsp.SemanticTokens:
+async def semantic_tokens(view: View) -> lsp.SemanticTokens:
+    """A long file takes a while, so other requests, and the cancelling of this one, get their turn."""
     data: list[int] = []
     last = lsp.Position(0, 0)
+    joints = view.scan.file.joints  # a name that is continued on the next line cannot be a token
     for number, token in enumerate(view.tokens):
+        if number % _TOKENS_AT_ONCE == _TOKENS_AT_ONCE - 1:
+            await asyncio.sleep(0.0001)
         if token.kind != T.NAME or not (meaning := view.meaning(number)):
             continue
         kind = (meaning.builtin or meaning.definitions[0]).kind
-        where = view.positions.of_token(token)
-        if kind != "keyword" and where.start.line == where.end.line:
-            start = where.start
+        if kind != "keyword" and bisect_right(joints, token.offset) == bisect_left(joints, end_of(token)):
+            start = view.positions.position(view.scan.file, token.offset)
             modifiers = meaning.is_declaration | (kind == "constant") << 1 | (meaning.builtin is not None) << 2
             column = start.character - (last.character if start.line == last.line else 0)
             data += [
