@@ -194,7 +194,7 @@ def test_constants_reach_the_shader_in_every_orientation(runner):
 
 def test_old_code_may_assign_to_its_uniforms(runner):
     hlsl = """float4 tint; float4 main(float4 v : TEXCOORD0, uniform float gain) : COLOR { tint *= gain; return tint + v; }
-        technique T < string note = "x"; > { pass P { PixelShader = compile ps_2_0 main(2); ZEnable = true; } }"""
+        DWORD clear = 1; VECTOR spare; technique T < string note = "x"; int w = 4, h = 4; > { pass P { PixelShader = compile ps_2_0 main(2); ZEnable = true; } }"""
     glsl = f"layout(binding = 0) uniform G {{ vec4 tint; float gain; }}; {PIXEL} void main() {{ o = tint * gain + v; }}"
     assert_twins(runner, hlsl, glsl, flags="-Gec")
 

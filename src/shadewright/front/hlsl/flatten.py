@@ -190,7 +190,7 @@ def cast(context: Context, expr: Expr, type: Type) -> Expr:
         steps = Steps()
         steps.add(expr)
         return steps.done(expr.token)
-    elif source.kind == REFERENCE or type.kind == REFERENCE:
+    elif (source.kind == REFERENCE or type.kind == REFERENCE) and not is_aggregate(context, type):
         from shadewright.front.hlsl.pointers import cast_pointer
 
         return cast_pointer(context, expr, type)

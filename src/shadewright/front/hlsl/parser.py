@@ -176,9 +176,9 @@ class HlslParser(TypeParser):
         self.advance()
         while self.token.kind != T.GREATER and self.token.kind != T.END and not self.recovering:
             self.descend()
-            self.single_declaration()
+            self.type_spec()
+            self.declarators()
             self.depth -= 1
-            self.expect(T.SEMICOLON, "';'")
         self.expect(T.GREATER, "'>'")
 
     def skip_braces(self) -> Token:

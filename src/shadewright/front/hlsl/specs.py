@@ -128,6 +128,8 @@ def resolve_type(context: Context, spec: TypeSpec) -> Type:
         elif symbol is not None:
             type = named_type(context, token, token.text)  # `vector`, `sampler` and others are also common names
             type = type or context.wrong(token, f"'{token.text}' is not a type").type
+    if type is None and spec.scope is None and token.text.lower() in words.CASELESS_TYPES:
+        type = named_type(context, token, token.text.lower())
     if type is None:
         if token.kind == T.NAME:
             report_unknown(context, token, "type")

@@ -154,3 +154,16 @@ CONSTANTS = {
     "DEVICE_SCOPE": 4,
 }
 INTEGER_TYPEDEFS = ("RAY_FLAG", "COMMITTED_STATUS", "CANDIDATE_TYPE")
+# Effect files spell these types in any case.
+CASELESS_TYPES = {
+    "dword",
+    "float",
+    "bool",
+    "vector",
+    "matrix",
+    "string",
+    "texture",
+    "sampler",
+    "vertexshader",
+    "pixelshader",
+}
