@@ -3,8 +3,9 @@
 With SHADEWRIGHT_PURE=1, or with no working C compiler, the package is installed as plain Python.
 """
 
-import ast
+import marshal
 import os
+import runpy
 import shutil
 import sys
 import tempfile
@@ -36,6 +37,11 @@ UNCOMPILED = [
     *(f"back/hlsl/{name}.py" for name in "builtins doubles keywords library primitives rays".split()),
     *(f"back/hlsl/{name}.py" for name in "spellings tessellation waves widths".split()),
     *(f"back/wgsl/{name}.py" for name in "arrays special uniformity".split()),
+    *(f"front/hlsl/{name}.py" for name in "bit_fields heaps inline_spirv input_reads meshes pointers".split()),
+    *(f"front/hlsl/{name}.py" for name in "root_signatures templates".split()),
+    *(f"front/glsl/{name}.py" for name in "heaps signature_text spirv_intrinsics".split()),
+    "front/minifloats.py",
+    "cli/cross_reflection.py",
     "build/*",
     "cli/build.py",
     "reflect/*",
@@ -52,8 +58,20 @@ UNCOMPILED = [
     "spirv/narrow_types.py",
     "spirv/picture.py",
 ]
-# These run once for each character or token, and gain from the inlining that -O2 adds. The other modules get -O1.
-HOTTEST = ["source/*", "front/lexer.py", "front/preprocess/*"]
+# These run once for each character, token or instruction, and gain from the inlining that -O2 adds. The other modules get -O1.
+HOTTEST = [
+    "source/*",
+    "front/preprocess/*",
+    "front/check/*",
+    *(f"front/{name}.py" for name in "lexer expression_parser parser syntax symbols types glsl/parser".split()),
+    *(f"front/lower/{name}.py" for name in "declarations emitter expressions statements".split()),
+    *(f"spirv/{name}.py" for name in "graph forms reader writer".split()),
+]
+FROZEN = [
+    "spirv/spec.py",
+    *(f"spirv/tables/{name}.py" for name in "forms needs".split()),
+    *(f"front/glsl/tables/{name}.py" for name in "extensions functions textures type_names variables words".split()),
+]
 BUNDLE_BYTES = 3_000_000
 JOBS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -136,10 +154,10 @@ class ParallelBuild(build_ext):
             super().build_extensions()
 
 
-class CompactSpec(build_py):
-    """Installs spirv/spec.py as namespaces, which load in a fifth of the time that its 59 classes take.
+class FrozenTables(build_py):
+    """Installs the tables that every compile loads already evaluated, which saves a sixth of our start-up.
 
-    The classes, which type checkers need, are installed as its stub.
+    Each source, which type checkers need, is installed as the module's stub.
     """
 
     def run(self) -> None:
@@ -148,14 +166,26 @@ class CompactSpec(build_py):
         super().run()
         if not self.distribution.ext_modules:
             return
-        source = (PACKAGE / "spirv/spec.py").read_text()
-        lines = ["import sys", "_Namespace = type(sys.implementation)"]
-        for group in ast.parse(source).body:
-            if isinstance(group, ast.ClassDef):
-                members = ", ".join(f"{row.target.id}={row.value.value}" for row in group.body)
-                lines.append(f"{group.name} = _Namespace({members})")
-        Path(self.build_lib, "shadewright/spirv/spec.py").write_text("\n".join(lines) + "\n")
-        Path(self.build_lib, "shadewright/spirv/spec.pyi").write_text(source)
+        sys.path.insert(0, str(PACKAGE.parent))
+        for name in FROZEN:
+            installed = Path(self.build_lib, "shadewright", name)
+            installed.rename(installed.with_suffix(".pyi"))
+            installed.write_text(frozen(runpy.run_path(str(PACKAGE / name)), name == "spirv/spec.py"))
+
+
+def frozen(names: dict, classes_too: bool) -> str:
+    """Classes of constants become namespaces, which are much quicker to make."""
+
+    def public(namespace: dict, kinds: tuple) -> dict:
+        return {name: value for name, value in namespace.items() if name[0] != "_" and isinstance(value, kinds)}
+
+    data = public(names, (int, str, tuple, list, dict, frozenset))
+    classes = {name: public(vars(kind), (int,)) for name, kind in public(names, (type,)).items() if classes_too}
+    return (
+        "import marshal, sys\n"
+        f"_data, _classes = marshal.loads({marshal.dumps((data, classes))!r})\n"
+        "globals().update(_data, **{name: type(sys.implementation)(**row) for name, row in _classes.items()})\n"
+    )
 
 
 def launcher(compiled: bool) -> dict:
@@ -174,6 +204,6 @@ compiled = os.environ.get("SHADEWRIGHT_PURE", "0") in ("", "0") and can_compile(
 building = not {"egg_info", "dist_info", "sdist", "editable_wheel"} & set(sys.argv)
 setup(
     ext_modules=extensions() if compiled and building else [],
-    cmdclass={"build_ext": ParallelBuild, "build_py": CompactSpec},
+    cmdclass={"build_ext": ParallelBuild, "build_py": FrozenTables},
     **launcher(compiled),
 )

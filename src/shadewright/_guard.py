@@ -21,6 +21,13 @@ class _Guard:
         self.users = 0
         self.was_collecting = False
         self.recursion_limit = 0
+        self.exits_soon = False
+        self.abandoned: object = None
+
+    def abandon(self, garbage: object) -> None:
+        """A process that is about to exit need not free its last syntax tree, which is a sixth of the work."""
+        if self.exits_soon:
+            self.abandoned = garbage
 
     def __enter__(self) -> None:
         with self.lock:

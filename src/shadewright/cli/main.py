@@ -52,6 +52,7 @@ def run() -> None:
         gc.enable()
         sys.exit(main(argv))
     gc.disable()
+    WORKING.exits_soon = True
     status = main(argv)
     try:
         sys.stdout.flush()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from shadewright._guard import WORKING
 from shadewright._shim import Final
 from shadewright.front.check.calls import check_call_graph
 from shadewright.front.glsl.checker import GlslChecker
@@ -44,6 +45,7 @@ _NEED_STORAGE_BUFFER_CLASS: Final = {"EXT_shader_8bit_storage", "EXT_shader_expl
 def compile_glsl(units: list[tuple[Preprocessed, Options]], diagnostics: Diagnostics) -> list[Module]:
     """The units are the stages of one pipeline. Returns nothing if there are errors."""
     contexts = [check_glsl(source, options, diagnostics) for source, options in units]
+    WORKING.abandon(contexts)
     if not diagnostics.errors:
         link_stages(contexts)
     return [] if diagnostics.errors else [_lower(context) for context in contexts]
