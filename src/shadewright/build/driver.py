@@ -160,8 +160,6 @@ class Build:
             cache.put(fresh)
 
     def _preprocess(self, todo: Todo) -> None:
-        from shadewright.build.work import survey
-
         total = sum(map(len, todo.values()))
         choices = {plan: Choices() for plan in todo}
 
@@ -177,9 +175,11 @@ class Build:
 
         while todo:
             done = total - sum(map(len, todo.values()))
-            for plan, indices, taken, (findings, read, complete) in self._run(survey, todo, is_unknown):
+            for plan, indices, taken, (findings, read, complete) in self._run("survey", todo, is_unknown):
                 learn(plan, findings, read)
                 if not complete:  # the worker lacked a file, so find out here which ones it will need
+                    from shadewright.build.work import survey
+
                     stuck = [plan.variants[index] for index in indices if is_unknown(plan, index)][:1]
                     learn(plan, *survey(plan.shader, self._files_for(plan, True), stuck)[:2])
                 done += taken
@@ -216,12 +216,10 @@ class Build:
         return todo
 
     def _compile(self, todo: Todo, cache: Cache, output: Output) -> None:
-        from shadewright.build.work import make
-
         total = self._compiled + sum(map(len, todo.values()))
         self._progress("compiling", self._compiled, total)
         stored: set[str] = set()
-        for plan, indices, _, (records, contents) in self._run(make, todo):
+        for plan, indices, _, (records, contents) in self._run("make", todo):
             entries = {}
             for index, record in zip(indices, records, strict=True):
                 key = plan.keys[index][-1 if record["messages"] else 0]
@@ -238,7 +236,7 @@ class Build:
             self._progress("compiling", self._compiled, total)
 
     def _run(
-        self, function: Callable[..., Any], todo: Todo, is_wanted: Callable[[_Plan, int], bool] | None = None
+        self, job: str, todo: Todo, is_wanted: Callable[[_Plan, int], bool] | None = None
     ) -> Iterator[tuple[_Plan, list[int], int, Any]]:
         """Gives each batch, how many variants it stands for with those that were no longer wanted, and its result."""
         total = sum(map(len, todo.values()))
@@ -259,7 +257,7 @@ class Build:
                         yield (plan, batch, reported - left), (plan.shader, files, variants)
                         batch, reported = [], left
 
-        for tag, result in workers.run(function, calls()):
+        for tag, result in workers.run(job, calls()):
             yield *tag, result
 
     def _workers(self, variants: int) -> Workers:

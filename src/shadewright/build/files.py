@@ -14,6 +14,7 @@ from shadewright.source.files import load
 
 TEXT = "text:"  # answered by the file's text, None if there is no such file, or the errno of a failed read
 REAL = "real:"  # answered by the path with its links resolved
+NAME_DIGITS = 16  # of a digest, in the name of an output
 Answers = dict[str, str | int | None]
 
 

@@ -9,28 +9,19 @@ import sqlite3
 from contextlib import suppress
 
 from shadewright import __version__
-from shadewright._shim import TYPE_CHECKING, Any
+from shadewright._shim import Any
 from shadewright.build.cache import Cache
-from shadewright.build.files import digest
+from shadewright.build.files import NAME_DIGITS, digest
 from shadewright.cli.outputs import write_output
 from shadewright.source.diagnostics import CompileError, Diagnostic
-
-if TYPE_CHECKING:
-    from shadewright.build.project import Shader
 
 MANIFEST = "manifest.json"
 MANIFEST_HEAD = {"format": 1, "generator": f"shadewright {__version__}"}
 _OPENING = r'\s*\{\s*"format": ?\d+,\s*"generator": ?"shadewright '
 _LOCK = ".shadewright-lock"
-_NAME_DIGITS = 16
 # Only names of these forms are ever removed.
 _LISTED = r'"(?:file|reflection)": "([\w-]+/[\w-]+\.[\w.]+)"'
-_LEFT_OVER = rf"[\w-]+\.[a-z]+\.[0-9a-f]{{{_NAME_DIGITS}}}\.[a-z]+|\.shadewright-\w+\.part"
-
-
-def file_name(shader: Shader, stage: str, content_digest: str) -> str:
-    """Without a suffix. Variants are named after their content, so that those that are alike share a file."""
-    return f"{shader.name}.{stage}" + (f".{content_digest[:_NAME_DIGITS]}" if shader.matrix else "")
+_LEFT_OVER = rf"[\w-]+\.[a-z]+\.[0-9a-f]{{{NAME_DIGITS}}}\.[a-z]+|\.shadewright-\w+\.part"
 
 
 def manifest_text(shaders: dict[str, dict[str, Any]]) -> str:
@@ -99,7 +90,7 @@ class Output:
         """A file with a fixed name waits for `commit`, so that a build that fails leaves the last good one whole."""
         if not self.has(name, content_digest):
             self._ready.add(name)
-            if content_digest[:_NAME_DIGITS] in name:
+            if content_digest[:NAME_DIGITS] in name:
                 self._write(name, content)
                 self._stamps[name] = self._stamp(name, content_digest)
             else:

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import json
 import os
+import pickle
+import sys
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from shadewright._guard import WORKING
@@ -11,9 +14,8 @@ from shadewright.api.pipeline import Unit, compile_units, preprocess_unit
 from shadewright.api.reflection import with_target
 from shadewright.api.targets import TARGETS, TRANSLATED, Target, c_identifier, emit, translate
 from shadewright.build.choices import Choices
-from shadewright.build.files import Answers, Files, Unanswered, digest
+from shadewright.build.files import NAME_DIGITS, Answers, Files, Unanswered, digest
 from shadewright.build.messages import Message, message_of
-from shadewright.build.output import file_name
 from shadewright.front.lexed import Lexed
 from shadewright.front.preprocess.digest import meaning, places
 from shadewright.reflect.interface import Reflector
@@ -53,6 +55,25 @@ def make(shader: Shader, files: Files, variants: list[Variant]) -> tuple[list[Re
     """Compiles. Returns a record for each variant, and the contents of their files by digest."""
     batch = _Batch(shader, files)
     return [batch.record(variant) for variant in variants], batch.contents
+
+
+JOBS: dict[str, Callable[..., Any]] = {"survey": survey, "make": make}
+
+
+def serve() -> None:
+    """The main loop of a child process."""
+    try:
+        while True:
+            job, arguments = pickle.load(sys.stdin.buffer)
+            pickle.dump(JOBS[job](*arguments), sys.stdout.buffer)
+            sys.stdout.buffer.flush()
+    except (EOFError, BrokenPipeError, pickle.UnpicklingError):
+        os._exit(0)
+
+
+def _file_name(shader: Shader, stage: str, content_digest: str) -> str:
+    """Without a suffix. Variants are named after their content, so that those that are alike share a file."""
+    return f"{shader.name}.{stage}" + (f".{content_digest[:NAME_DIGITS]}" if shader.matrix else "")
 
 
 class _Batch:
@@ -134,7 +155,7 @@ class _Batch:
             with_target(reflection, reflector, target.name, translation.bindings)
             code = translation.text.encode("utf-8", "surrogateescape")
         elif target.name == "c":
-            label = file_name(self.shader, stage, digest(module.to_bytes()))
+            label = _file_name(self.shader, stage, digest(module.to_bytes()))
             code, entry["symbol"] = emit(module, target, label), c_identifier(label) + "_spv"
         else:
             code = emit(module, target, "")
@@ -143,7 +164,7 @@ class _Batch:
             ("reflection", self._json(reflection), "json"),
         ):
             content_digest = digest(content)
-            entry[key] = f"{name}/{file_name(self.shader, stage, content_digest)}.{suffix}"
+            entry[key] = f"{name}/{_file_name(self.shader, stage, content_digest)}.{suffix}"
             files[entry[key]] = content_digest
             self.contents[content_digest] = content
         return entry

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import os
 import pickle
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from typing import Any, TypeVar
@@ -17,7 +16,7 @@ from shadewright.source.diagnostics import CompileError, UsageError, failure
 
 Tag = TypeVar("Tag")
 _CHILD = (
-    "import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); import shadewright.build.workers as w; w.serve()"
+    "import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); import shadewright.build.work as w; w.serve()"
 )
 
 
@@ -27,23 +26,23 @@ class Workers:
     count = 1
     share_files = True
 
-    def run(self, function: Callable[..., Any], calls: Iterable[tuple[Tag, Any]]) -> Iterator[tuple[Tag, Any]]:
-        """Takes tags with arguments, and gives tags with results, in any order."""
+    def run(self, job: str, calls: Iterable[tuple[Tag, Any]]) -> Iterator[tuple[Tag, Any]]:
+        """`job` is a key of `work.JOBS`. Takes tags with arguments, and gives tags with results, in any order."""
         for tag, arguments in calls:
-            yield tag, function(*arguments)
+            yield tag, _perform(job, arguments)
 
     def close(self) -> None:
         """Abandons whatever is still running."""
 
 
 class _Pool(Workers):
-    def submit(self, function: Callable[..., Any], arguments: Any) -> Future[Any]:
+    def submit(self, job: str, arguments: Any) -> Future[Any]:
         raise NotImplementedError
 
     def result(self, future: Future[Any]) -> Any:
         return future.result()
 
-    def run(self, function: Callable[..., Any], calls: Iterable[tuple[Tag, Any]]) -> Iterator[tuple[Tag, Any]]:
+    def run(self, job: str, calls: Iterable[tuple[Tag, Any]]) -> Iterator[tuple[Tag, Any]]:
         running: dict[Future[Any], Tag] = {}
 
         def finished() -> Iterator[tuple[Tag, Any]]:
@@ -51,7 +50,7 @@ class _Pool(Workers):
                 yield running.pop(future), self.result(future)
 
         for tag, arguments in calls:
-            running[self.submit(function, arguments)] = tag
+            running[self.submit(job, arguments)] = tag
             while len(running) >= 2 * self.count:
                 yield from finished()
         while running:
@@ -72,11 +71,11 @@ class Processes(_Pool):
         self._starting = threading.Lock()
         self._closed = False
 
-    def submit(self, function: Callable[..., Any], arguments: Any) -> Future[Any]:
-        return self._threads.submit(self._call, function, arguments)
+    def submit(self, job: str, arguments: Any) -> Future[Any]:
+        return self._threads.submit(self._call, job, arguments)
 
-    def _call(self, function: Callable[..., Any], arguments: Any) -> Any:
-        requests: list[object] = [(function, arguments)]
+    def _call(self, job: str, arguments: Any) -> Any:
+        requests: list[object] = [(job, arguments)]
         with self._starting:
             if self._closed:
                 return None
@@ -112,17 +111,6 @@ class Processes(_Pool):
                 child.__exit__(None, None, None)
 
 
-def serve() -> None:
-    """The main loop of a child."""
-    try:
-        while True:
-            function, arguments = pickle.load(sys.stdin.buffer)
-            pickle.dump(function(*arguments), sys.stdout.buffer)
-            sys.stdout.buffer.flush()
-    except (EOFError, BrokenPipeError, pickle.UnpicklingError):
-        os._exit(0)
-
-
 class Cluster(_Pool):
     """Files travel with each batch. The scheduler gives the batches of a lost worker to the others."""
 
@@ -146,9 +134,9 @@ class Cluster(_Pool):
         self._executor = client.get_executor(pure=False)
         self.count = max(2, sum(client.nthreads().values()))
 
-    def submit(self, function: Callable[..., Any], arguments: Any) -> Future[Any]:
+    def submit(self, job: str, arguments: Any) -> Future[Any]:
         # As bytes, since Dask would search the arguments for keys and tasks.
-        call = pickle.dumps((function, arguments))
+        call = pickle.dumps((job, arguments))
         future: Future[Any] = self._executor.submit(_on_cluster, compiler_digest(), call)
         return future
 
@@ -167,5 +155,10 @@ class Cluster(_Pool):
 def _on_cluster(expected: str, call: bytes) -> bytes:
     if compiler_digest() != expected:
         raise failure("a Dask worker has another version of Shadewright; install the same one everywhere")
-    function, arguments = pickle.loads(call)
-    return pickle.dumps(function(*arguments))
+    return pickle.dumps(_perform(*pickle.loads(call)))
+
+
+def _perform(job: str, arguments: Any) -> Any:
+    from shadewright.build.work import JOBS  # late, as a process that only hands out work needs no compiler
+
+    return JOBS[job](*arguments)
