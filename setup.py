@@ -58,7 +58,7 @@ UNCOMPILED = [
     "spirv/narrow_types.py",
     "spirv/picture.py",
 ]
-# These run once for each character, token or instruction, and gain from the inlining that -O2 adds. The other modules get -O1.
+# These run once for each character, token or instruction, and gain from the inlining of -O2. The rest get -O1.
 HOTTEST = [
     "source/*",
     "front/preprocess/*",
