@@ -119,7 +119,7 @@ class Cluster(_Pool):
     def __init__(self, address: str) -> None:
         try:
             from distributed import Client
-            from distributed.comm import get_address_host_port
+            from distributed.comm.addressing import get_address_host_port
         except ImportError:
             raise UsageError("a scheduler needs Dask: pip install 'shadewright[dask]'") from None
         try:
