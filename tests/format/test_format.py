@@ -24,6 +24,7 @@ SPACING = [
     ("layout(location=0)in vec2 uv;", "layout(location = 0) in vec2 uv;"),
     ("Texture2D< float4 >t:register(t0);", "Texture2D<float4> t : register(t0);"),
     ("Buffer<vector<int,2>> b;", "Buffer<vector<int, 2>> b;"),
+    ("Texture=< t >;", "Texture = <t>;"),
     ("x=b.Load<float2>(0);", "x = b.Load<float2>(0);"),
     ("if(a<b&&c>d)x=a<<2;", "if (a < b && c > d) x = a << 2;"),
     ("[[vk::binding(0,1)]] T x;", "[[vk::binding(0, 1)]] T x;"),

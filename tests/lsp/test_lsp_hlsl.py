@@ -236,3 +236,9 @@ async def test_rename_finds_every_use_and_nothing_else(editor, marked):
     main = await editor.open("a.hlsl", marked.replace("@", "t0"))
     assert main.errors == []
     assert await main.rename(marked[: marked.index("@")] + "$t0", "fresh") == {"a.hlsl": marked.replace("@", "fresh")}
+
+
+async def test_completion_in_a_template_that_nothing_uses(editor):
+    main = await editor.open("a.hlsl", "struct S { float2 uv; };\ntemplate <typename T> T f(S s) { return s.uv. }")
+    assert await main.labels("s.$uv") == ["uv"]
+    assert (await main.labels("uv.$ }"))[:2] == ["x", "y"]

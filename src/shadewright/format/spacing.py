@@ -41,8 +41,8 @@ def find_roles(tokens: list[Token], scan: Scan) -> dict[Token, int]:
                 roles[token] = PREFIX
             elif kind in (T.PLUS_PLUS, T.MINUS_MINUS):
                 roles[token] = POSTFIX
-        elif kind == T.LESS and before.kind == T.NAME and token not in roles:
-            if end_of(before) == token.offset or before.text == "template":
+        elif kind == T.LESS and before.kind in (T.NAME, T.ASSIGN) and token not in roles:
+            if end_of(before) == token.offset or before.text in ("template", "="):
                 roles.update(_angles(tokens, index))
         elif kind == T.COLON and (in_label or before.text in ("public", "private", "protected")):
             roles[token] = ENDS_LABEL
@@ -122,7 +122,7 @@ def _wants_space(left: Token, right: Token, first: int | None, second: int | Non
     if left.text == "operator" or (first == CLOSES_ANGLE and second == CLOSES_ANGLE):
         return None
     if second == OPENS_ANGLE:
-        return left.text == "template"
+        return left.text in ("template", "=")
     if first in (PREFIX, OPENS_ANGLE) or second in (POSTFIX, CLOSES_ANGLE, ENDS_LABEL):
         return False
     if left.kind in _TIGHT_AFTER or right.kind in _TIGHT_BEFORE:

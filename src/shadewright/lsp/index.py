@@ -217,7 +217,7 @@ class Index:
         if definition.function is not None:
             return definition.function.result
         spec = definition.spec  # the checker has not been here, as in a template that is never used
-        return (self.analysis.dialect.checker.type_named(spec.token) if spec is not None else None) or ERROR
+        return (self.analysis.dialect.type_named(spec.token) if spec is not None else None) or ERROR
 
     def declarations_of(self, definition: Definition) -> list[Definition]:
         """All that declare the same thing: prototypes and a body, a template's forms, or each #define of a name."""

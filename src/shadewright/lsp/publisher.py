@@ -19,6 +19,7 @@ from shadewright.lsp.view import uri_of
 from shadewright.lsp.workspace import Workspace
 
 _BURST = 0.001  # seconds to wait for further edits that are already on their way
+_FOLLOW_UP = 0.03  # seconds in which the requests that follow an edit come; freeing the old tree would delay them
 _PAUSE = 0.4  # seconds with no edit, after which files on disk are looked at and slower work starts
 _MOST_UNCOLLECTED = 50  # analyses
 
@@ -65,10 +66,10 @@ class Publisher:
     def _after_edit(self, path: str) -> None:
         del self._timers[path]
         if path in self._documents:
-            outdated = self._documents[path].analysis  # freeing it takes a while, so that waits too
+            outdated = [self._documents[path].analysis]
             self._refresh(path)
             self._publish(always=path)
-            del outdated
+            asyncio.get_running_loop().call_later(_FOLLOW_UP, outdated.clear)
             self._collect(_MOST_UNCOLLECTED)
 
     def _refresh(self, path: str) -> bool:

@@ -97,6 +97,9 @@ class Dialect:
     def is_reserved(self, name: str) -> bool:
         raise NotImplementedError
 
+    def type_named(self, token: Token) -> Type | None:
+        return self.checker.type_named(token)
+
     def methods(self, type: Type) -> dict[str, Builtin]:
         raise NotImplementedError
 

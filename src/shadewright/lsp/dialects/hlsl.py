@@ -21,6 +21,7 @@ from shadewright.front.syntax import Stmt
 from shadewright.front.types import ERROR, MATRIX, VOID, Type
 from shadewright.lsp.dialects import STATEMENT_WORDS, Builtin, Dialect, Item, Parameter, read_items
 from shadewright.source.diagnostics import Diagnostics
+from shadewright.source.token import Token
 
 _KEYWORDS = [*STATEMENT_WORDS, *words.RESERVED, *words.QUALIFIERS, "template", "typename", "using", "operator"]
 _HEAPS = {
@@ -128,6 +129,10 @@ class Hlsl(Dialect):
 
     def is_reserved(self, name: str) -> bool:
         return name in words.RESERVED or name in words.TYPES or numeric_named(name, False) is not None
+
+    def type_named(self, token: Token) -> Type | None:
+        symbol = self.checker.file_scope.symbols.get(token.text)
+        return symbol.type if symbol is not None else numeric_named(token.text, False)
 
     def methods(self, type: Type) -> dict[str, Builtin]:
         made = self.checker.objects.get(type)
