@@ -46,7 +46,6 @@ FAULTS = [
     ("450", "layout(location = 0) in int id;", "must be 'flat'"),
     ("450", "layout(location = 0) in mat2 a; layout(location = 1) in float b;", "overlaps 'a' at location 1"),
     ("450", "layout(locaton = 0) in float a;", "did you mean 'location'?"),
-    ("450", "layout(binding = 0) uniform B { vec4 a; layout(offset = 8) float b; };", "overlaps 'a'"),
     ("450", "layout(binding = 0, std430) uniform B { float a; };", "GL_EXT_scalar_block_layout"),
     ("450", "layout(binding = 0) uniform B { sampler2D s; };", "cannot hold sampler2D"),
     ("450", "layout(binding = 0) uniform image2D i;", "needs a format"),
@@ -127,3 +126,9 @@ def test_reading_writeonly_memory_follows_glslang():
     module = sw.compile(source % "x += 1.0", "glsl", "frag")
     assert "writeonly" in module.warnings[0].message
     assert "NonReadable" not in reference.disassemble(module.to_bytes())
+
+
+@pytest.mark.parametrize(("offset", "advice"), [(8, "overlaps 'a'"), (18, "multiple of 4")])
+def test_offsets_must_be_aligned_and_apart(offset, advice):
+    source = f"#version 450\nlayout(binding = 0) uniform B {{ vec4 a; layout(offset = {offset}) float b; }};\nvoid main() {{}}"
+    assert advice in errors(source)[0].message

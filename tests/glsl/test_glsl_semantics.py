@@ -80,6 +80,12 @@ SHADERS = {
         layout(constant_id = 0) const int n = 3; layout(constant_id = 1) const float scale = 1.5;
         const uint doubled = uint(n) * 2u; const ivec2 both = ivec2(n, -n).yx;
         void main() { int list[doubled]; list[doubled - 1u] = n; put(int(list.length())); put(list[doubled - 1u]); put(both.x); put(scale * 2.0); put(int(gl_WorkGroupSize.x)); }""",
+    "functions are kept however they are reached": """
+        float late(); float viaPrototype() { return late(); } float late() { return given.f.x; }
+        float viaBraces() { return 2.0; } float viaCondition() { return 3.0; } float[2] viaArray() { return float[](4, 5); }
+        float unused() { return viaBraces(); } float list[2] = {viaBraces(), given.f.y > viaCondition() ? 0.0 : 1.0};
+        struct S { float x[int(abs(2.0))]; } made = S(viaArray());
+        void main() { put(viaPrototype()); put(list[0]); put(list[1]); put(made.x[1]); }""",
     "globals are initialized in order": """
         float first = given.f.x * 2.0; float second = first + 1.0; vec2 fixedPair = vec2(3, 4);
         void main() { put(second); put(fixedPair); }""",

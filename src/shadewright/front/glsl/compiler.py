@@ -12,11 +12,12 @@ from shadewright.front.glsl.link import assign_bindings, gather_uniforms
 from shadewright.front.glsl.locations import assign_locations
 from shadewright.front.glsl.modes import finish_stage
 from shadewright.front.glsl.parser import GlslParser
+from shadewright.front.glsl.reach import names_in_reach
 from shadewright.front.glsl.tables.requirements import MESH
 from shadewright.front.lower.program import lower_program
 from shadewright.front.options import Options
 from shadewright.front.preprocessed import Directive, Preprocessed
-from shadewright.front.syntax import Stmt
+from shadewright.front.syntax import Evaluate, FunctionDeclaration, Missing, Stmt
 from shadewright.source.diagnostics import Diagnostics
 from shadewright.spirv.graph import Module
 
@@ -62,9 +63,14 @@ def check_glsl(source: Preprocessed, options: Options, diagnostics: Diagnostics)
     checker = GlslChecker(source, options, diagnostics)
     parser = GlslParser(source.tokens, checker.features)
     directives = source.directives[::-1]
+    in_reach = names_in_reach(source.tokens)
     while (declaration := next_declaration(checker, parser, directives)) is not None:
         if not parser.has_failed:  # what a broken declaration meant is unknown, so later errors might be false
             checker.check_declaration(declaration)
+            if isinstance(declaration, FunctionDeclaration) and declaration.token.text not in in_reach:
+                if declaration.body is not None:
+                    # Lowering this is an internal error, where an empty body would be a wrong shader.
+                    declaration.body.statements = [Evaluate(declaration.token, Missing(declaration.token))]
     if not parser.has_failed:
         finish_checking(checker)
     return checker

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from shadewright._guard import WORKING
 from shadewright._shim import EMPTY
 from shadewright.front.check.calls import check_call_graph
 from shadewright.front.hlsl.checker import HlslChecker
@@ -41,6 +42,7 @@ def _compile(context: Context) -> Module | None:
     tree = parser_of(context).file()
     if diagnostics.errors:
         return None  # what a broken declaration meant is unknown, so later errors might be false
+    WORKING.abandon((context, tree))
     for declaration in tree:
         context.check_outer(declaration)
     finish(context)
