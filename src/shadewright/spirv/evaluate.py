@@ -6,7 +6,6 @@ Where SPIR-V leaves a value undefined, the answer is what GPUs commonly give. No
 from __future__ import annotations
 
 import math
-import struct
 
 from shadewright._shim import Final
 from shadewright.spirv.shape import BOOL, FLOAT, INT, Number, Shape
@@ -15,8 +14,6 @@ from shadewright.spirv.words import bits_float, float_bits
 
 STD450: Final = 0x10000  # plus its number, the opcode of a GLSL.std.450 instruction
 
-_SINGLE: Final = struct.Struct("<f")
-_SINGLE_MAX: Final = 3.4028234663852886e38
 _HALF_MIN_NORMAL: Final = 6.103515625e-05
 _EXACT_IN_DOUBLE: Final = 1 << 53
 
@@ -67,9 +64,6 @@ def round_float(value: float, width: int) -> float:
     """The nearest number of that width, ties to even."""
     if width == 64:
         return value
-    if width == 32 and -_SINGLE_MAX <= value <= _SINGLE_MAX:
-        rounded: float = _SINGLE.unpack(_SINGLE.pack(value))[0]
-        return rounded
     return bits_float(float_bits(value, width), width)
 
 

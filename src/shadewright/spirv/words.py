@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import math
-import struct
 
-from librt.strings import BytesWriter, read_u32_le, write_f32_le
+from librt.strings import BytesWriter, read_f32_le, read_u32_le, write_f32_le, write_u32_le
 
 from shadewright._shim import Final
 
-_FLOAT_FORMATS: Final = {16: ("<e", "<H"), 32: ("<f", "<I"), 64: ("<d", "<Q")}
+_FLOAT_FORMATS: Final = {16: ("<e", "<H"), 64: ("<d", "<Q")}  # for `struct`, which most shaders need not import
 
 
 def string_bytes(text: str) -> bytes:
@@ -20,12 +19,18 @@ def string_bytes(text: str) -> bytes:
 
 def string_words(text: str) -> list[int]:
     data = string_bytes(text)
-    return list(struct.unpack(f"<{len(data) >> 2}I", data))
+    return [int(read_u32_le(data, at)) for at in range(0, len(data), 4)]
 
 
 def words_string(words: list[int], start: int = 0) -> str:
-    data = struct.pack(f"<{len(words) - start}I", *words[start:])
-    return data.partition(b"\0")[0].decode("utf-8", "surrogateescape")
+    return _bytes_of(words[start:]).partition(b"\0")[0].decode("utf-8", "surrogateescape")
+
+
+def _bytes_of(words: list[int]) -> bytes:
+    writer = BytesWriter()
+    for word in words:
+        write_u32_le(writer, word)
+    return writer.getvalue()
 
 
 def string_length(words: list[int], start: int) -> int:
@@ -42,6 +47,8 @@ def float_bits(value: float, width: int) -> int:
         writer = BytesWriter()
         write_f32_le(writer, value)
         return int(read_u32_le(writer.getvalue(), 0))
+    import struct
+
     as_float, as_integer = _FLOAT_FORMATS[width]
     try:
         data = struct.pack(as_float, value)
@@ -52,6 +59,10 @@ def float_bits(value: float, width: int) -> int:
 
 
 def bits_float(bits: int, width: int) -> float:
+    if width == 32:
+        return read_f32_le(_bytes_of([bits]), 0)
+    import struct
+
     as_float, as_integer = _FLOAT_FORMATS[width]
     value: float = struct.unpack(as_float, struct.pack(as_integer, bits))[0]
     return value

@@ -66,11 +66,16 @@ def declare_function(context: Context, declaration: FunctionDeclaration) -> None
 
 def _parameter(context: Context, declaration: Declaration) -> Variable:
     assert declaration.spec is not None
-    qualified = read_qualifiers(context, declaration.qualifiers)
+    qualifiers = declaration.qualifiers
+    # Libraries write `in` or `const in` on every parameter. Those two need no checking.
+    is_const = len(qualifiers) == 2 and qualifiers[0].token.text == "const"
+    is_plain = len(qualifiers) == 1 + is_const and qualifiers[-1].token.text == "in"
+    qualified = NO_QUALIFIERS if is_plain else read_qualifiers(context, qualifiers)
     type = resolve_type(context, declaration.spec)
     declarator = declaration.declarators[0] if declaration.declarators else None
     token = declarator.token if declarator is not None else declaration.token
     parameter = Variable(token.text if declarator is not None else "", token, type, StorageClass.Function)
+    parameter.is_const = is_const
     if qualified.precision or not type.has_handle:
         parameter.precision = precision_of(context, declaration.spec.token, type, qualified.precision)
     if declarator is not None:
