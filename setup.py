@@ -58,6 +58,8 @@ UNCOMPILED = [
     "spirv/narrow_types.py",
     "spirv/picture.py",
 ]
+# Small, and on the path of every compile, where a compiled module loads faster than a file is found.
+COMPILED_ANYWAY = ["spirv/tables/__init__.py", "front/glsl/tables/__init__.py", "front/glsl/tables/requirements.py"]
 # These run once for each character, token or instruction, and gain from the inlining of -O2. The rest get -O1.
 HOTTEST = [
     "source/*",
@@ -74,6 +76,10 @@ FROZEN = [
 ]
 BUNDLE_BYTES = 3_000_000
 JOBS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def is_compiled(path: Path) -> bool:
+    return matches(path, COMPILED_ANYWAY) or not matches(path, UNCOMPILED)
 
 
 def matches(path: Path, patterns: list[str]) -> bool:
@@ -99,7 +105,7 @@ def can_compile() -> bool:
 def extensions() -> list:
     from mypyc.build import mypycify
 
-    modules = sorted(path for path in PACKAGE.rglob("*.py") if not matches(path, UNCOMPILED))
+    modules = sorted(path for path in PACKAGE.rglob("*.py") if is_compiled(path))
     checks = ["--config-file=", "--follow-imports=silent", "--ignore-missing-imports", "--cache-dir=build/mypy"]
     library, *stubs = mypycify(
         [*checks, *map(str, modules)], opt_level="1", debug_level="0", multi_file=True, group_name="shadewright"

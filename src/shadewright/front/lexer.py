@@ -109,18 +109,22 @@ def join_lines(file: SourceFile, in_comments: bool) -> None:
     text = file.text
     file.joints = []
     file.line_starts = []
-    pieces: list[str] = []
-    start = 0
     at = text.find("\\")
+    keeps_some = False
     while at >= 0:
         # The second byte of a Shift-JIS character can look like a backslash.
         doubtful = not in_comments or ord(text[at - 1]) > 127
-        if text.startswith("\n", at + 1) and not (doubtful and _in_line_comment(text, at)):
-            file.joints.append(at - 2 * len(pieces))
-            pieces.append(text[start:at])
-            start = at + 2
+        if text.startswith("\n", at + 1):
+            if doubtful and _in_line_comment(text, at):
+                keeps_some = True
+            else:
+                file.joints.append(at - 2 * len(file.joints))
         at = text.find("\\", at + 1)
-    text = "".join([*pieces, text[start:]])
+    if keeps_some:
+        cuts = [joint + 2 * index for index, joint in enumerate(file.joints)]
+        text = "".join([text[cut + 2 : end] for cut, end in zip([-2, *cuts], [*cuts, len(text)], strict=True)])
+    elif file.joints:
+        text = text.replace("\\\n", "")
     file.code = text if text.endswith("\n") else text + "\n"
 
 

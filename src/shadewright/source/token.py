@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from shadewright._shim import Final, final, mypyc_attr
+from shadewright._shim import TYPE_CHECKING, Final, final, mypyc_attr
+
+if TYPE_CHECKING:
+    from mypy_extensions import i32
 
 # Token.flags
 SPACED: Final = 1  # white space or a comment comes before it
@@ -47,6 +50,6 @@ class Token:
         self.kind = kind
         self.text = text
         self.file = file
-        self.offset = offset
-        self.flags = flags
+        self.offset: i32 = offset  # narrow, so that a token fits one cache line
+        self.flags: i32 = flags
         self.macro = macro  # the macro name whose expansion gave this token

@@ -45,18 +45,16 @@ class Form:
 UNKNOWN: Final = Form(False, False, 0, ANY, ANY, 0, "", 0)
 
 
-def _forms_by_opcode() -> list[Form]:
-    forms = [UNKNOWN] * (max(FORMS) + 1)
-    for op, row in FORMS.items():
-        forms[op] = Form(row[0], row[1], row[2], row[3], row[4], row[5], row[6], row[7])
-    return forms
-
-
-_BY_OPCODE: Final = _forms_by_opcode()
+_BY_OPCODE: Final[list[Form | None]] = [None] * (max(FORMS) + 1)  # filled as opcodes are met
 
 
 def form_of(op: int) -> Form:
-    return _BY_OPCODE[op] if op < len(_BY_OPCODE) else UNKNOWN
+    if op >= len(_BY_OPCODE):
+        return UNKNOWN
+    form = _BY_OPCODE[op]
+    if form is None:
+        form = _BY_OPCODE[op] = Form(*FORMS[op]) if op in FORMS else UNKNOWN
+    return form
 
 
 def is_note(op: int) -> bool:

@@ -119,7 +119,7 @@ class Preprocessor:
         if options.version:
             result.version, result.profile = options.version, options.profile or default_profile(options.version)
         result.has_version = stated or options.version != 0
-        if self._continues_comments() and "\\" in file.code:
+        if self._continues_comments() and "\\\n" in file.code:
             join_lines(file, True)
 
     def _next_text(self) -> list[Token]:
