@@ -39,7 +39,7 @@ def _trace(tokens: list[Token], trail: list[str]) -> None:
             trail.append(f"{file.path} {low} {high}")
         link: Token | None = token
         while link is not None:
-            low = (low * 1_000_003 + link.offset) & 0x7FFFFFFF
+            low = (low * 1_000_003 + int(link.offset)) & 0x7FFFFFFF
             high = ((high ^ (high >> 13)) * 48_271 + low) & 0x7FFFFFFF
             link = link.macro
     trail.append(f"{low} {high}")
