@@ -65,7 +65,9 @@ HOTTEST = [
     "source/*",
     "front/preprocess/*",
     "front/check/*",
-    *(f"front/{name}.py" for name in "lexer expression_parser parser syntax symbols types glsl/parser".split()),
+    *(f"front/{name}.py" for name in "lexer expression_parser parser syntax symbols types signatures".split()),
+    *(f"front/glsl/{name}.py" for name in "builtin_functions checker context functions operators".split()),
+    *(f"front/glsl/{name}.py" for name in "parser reach specs variables".split()),
     *(f"front/lower/{name}.py" for name in "declarations emitter expressions statements".split()),
     *(f"spirv/{name}.py" for name in "graph forms reader writer".split()),
 ]

@@ -84,4 +84,14 @@ ROUTES = [
         lambda data: spirv_cross(data, "glsl"),
         _binary,
     ),
+    # No peer that Python can call writes WGSL, so the yardstick is the nearest job.
+    Route(
+        "spirv-wgsl",
+        "SPIR-V to WGSL, in one process",
+        "SPIRV-Cross writing GLSL",
+        1,
+        lambda data: sw.to_wgsl(sw.Module.from_bytes(data)),
+        lambda data: spirv_cross(data, "glsl"),
+        _binary,
+    ),
 ]

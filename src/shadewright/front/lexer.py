@@ -50,8 +50,20 @@ def _punctuation_steps() -> bytes:
     return bytes(steps)
 
 
-_LAST_SLOT: Final = 4095
-_RECENT_NAMES: Final = [""] * (_LAST_SLOT + 1)
+_SLOTS: Final = 4093  # a prime
+_PACKED_LETTERS: Final = 8
+_PACKED_MASK: Final = (1 << 7 * (_PACKED_LETTERS - 1)) - 1
+
+
+@final
+class _Name:
+    def __init__(self, text: str, ending: i64) -> None:
+        self.text = text
+        self.size: i64 = len(text)
+        self.ending = ending  # its last letters, seven bits each
+
+
+_RECENT_NAMES: Final = [_Name("", 0)] * _SLOTS
 _STEPS: Final = _punctuation_steps()
 _ELLIPSIS: Final = SPELLING.index("...")
 
@@ -64,17 +76,18 @@ def _is_digit(c: i64) -> bool:
     return 48 <= c <= 57
 
 
-def _shared_name(code: str, start: i64, end: i64, slot: i64) -> str:
+def _shared_name(code: str, start: i64, end: i64, ending: i64) -> str:
     """Names repeat. Sharing their strings saves making, hashing, comparing and freeing each again."""
+    slot = (ending + end - start) % _SLOTS
     name = _RECENT_NAMES[slot]
-    if len(name) == end - start:
+    if name.ending == ending and name.size == end - start:
         i = start
-        while i < end and ord(name[i - start]) == ord(code[i]):
+        while i < end - _PACKED_LETTERS and ord(name.text[i - start]) == ord(code[i]):
             i += 1
-        if i == end:
-            return name
-    name = _RECENT_NAMES[slot] = sys.intern(code[start:end])
-    return name
+        if i >= end - _PACKED_LETTERS:
+            return name.text
+    name = _RECENT_NAMES[slot] = _Name(sys.intern(code[start:end]), ending)
+    return name.text
 
 
 def _number_end(code: str, start: i64) -> i64:
@@ -181,13 +194,13 @@ class Lexer:
                 flags |= SPACED
                 continue
             if _is_letter(c):
-                slot = c
+                ending = c
                 c = ord(code[i])
                 while _is_letter(c) or _is_digit(c):
-                    slot = (slot * 37 + c) & _LAST_SLOT
+                    ending = (ending & _PACKED_MASK) << 7 | c
                     i += 1
                     c = ord(code[i])
-                tokens.append(Token(NAME, _shared_name(code, start, i, slot), file, start, flags, None))
+                tokens.append(Token(NAME, _shared_name(code, start, i, ending), file, start, flags, None))
                 flags = 0
                 continue
             if c == _NEWLINE:
