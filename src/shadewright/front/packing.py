@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from shadewright._shim import Final, final
 from shadewright.front.types import ARRAY, MATRIX, REFERENCE, STRUCT, WIDTHS, Member, Type, numeric
+from shadewright.spirv.layout import round_up
 
 
 @final
@@ -13,10 +14,6 @@ class StructLayout:
         self.offsets = offsets
         self.size = size
         self.alignment = alignment
-
-
-def round_up(size: int, alignment: int) -> int:
-    return (size + alignment - 1) // alignment * alignment
 
 
 class Packing:

@@ -16,7 +16,7 @@ from shadewright.spirv.evaluate import STD450, evaluate
 from shadewright.spirv.shape import Number, Shape
 
 _MOST_CANDIDATES_SHOWN: Final = 8
-_MODE_WORDS: Final = {OUT: "out ", INOUT: "inout "}
+MODE_WORDS: Final = {OUT: "out ", INOUT: "inout "}
 
 
 def matches_exactly(function: Function, arguments: list[Expr]) -> bool:
@@ -85,7 +85,7 @@ def _cost(checker: Checker, parameter: Variable, given: Type) -> int:
 
 
 def signature(checker: Checker, function: Function) -> str:
-    parameters = [f"{_MODE_WORDS.get(p.mode, '')}{checker.spell(p.type)} {p.name}".strip() for p in function.parameters]
+    parameters = [f"{MODE_WORDS.get(p.mode, '')}{checker.spell(p.type)} {p.name}".strip() for p in function.parameters]
     return f"{checker.spell(function.result)} {function.name}({', '.join(parameters)})"
 
 

@@ -24,11 +24,12 @@ from shadewright.front.glsl.tables.variables import BLOCKS
 from shadewright.front.glsl.type_names import spell
 from shadewright.front.glsl.uniforms import view_heap
 from shadewright.front.glsl.variables import resize
-from shadewright.front.packing import SCALAR_PACKING, STD430, Packing, round_up, scalar_size
+from shadewright.front.packing import SCALAR_PACKING, STD430, Packing, scalar_size
 from shadewright.front.symbols import Decor, Symbol, TypeName, Variable, decor_value
 from shadewright.front.syntax import BlockDeclaration, Expr, Field, Index, Name
 from shadewright.front.types import ARRAY, ERROR, READ_ONLY, REFERENCE, WRITE_ONLY, Member, Type, innermost, same_type
 from shadewright.source.token import Token
+from shadewright.spirv.layout import round_up
 from shadewright.spirv.spec import Decoration, StorageClass
 
 _REQUIREMENTS: Final = {

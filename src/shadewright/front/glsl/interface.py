@@ -9,10 +9,11 @@ from shadewright.front.glsl.features import STAGE_NAMES
 from shadewright.front.glsl.qualifiers import Qualified
 from shadewright.front.glsl.tables import words
 from shadewright.front.glsl.type_names import spell
-from shadewright.front.packing import SCALAR_PACKING, round_up
+from shadewright.front.packing import SCALAR_PACKING
 from shadewright.front.symbols import Decor, Variable, decor_value
 from shadewright.front.types import ARRAY, B1, MATRIX, READ_ONLY, STRUCT, WIDTHS, Type, innermost, types_within
 from shadewright.source.token import Token
+from shadewright.spirv.layout import round_up
 from shadewright.spirv.spec import BuiltIn, Decoration, ExecutionMode, StorageClass
 
 _MAX_PATCH_VERTICES: Final = 32

@@ -4,17 +4,16 @@ from __future__ import annotations
 
 from shadewright._shim import Final
 from shadewright.front import types
+from shadewright.front.check.calls import MODE_WORDS
 from shadewright.front.glsl.type_names import spell
 from shadewright.front.signatures import Pattern, Row
-from shadewright.front.symbols import INOUT, OUT
 
 _LETTERS: Final = {types.F32: "F", types.F64: "D", types.I32: "I", types.U32: "U", types.B1: "B"}
-_MODE_WORDS: Final = {OUT: "out ", INOUT: "inout "}
 
 
 def signature_text(row: Row) -> str:
     parameters = [
-        f"{_MODE_WORDS.get(mode, '')}{_type_text(row, pattern)} {name}"
+        f"{MODE_WORDS.get(mode, '')}{_type_text(row, pattern)} {name}"
         for mode, pattern, name in zip(row.modes, row.patterns, row.names, strict=True)
     ]
     return f"{_type_text(row, row.result)} {row.name}({', '.join(parameters)})"

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from shadewright._shim import Final, final
 from shadewright.front.hlsl.numerics import height_of
-from shadewright.front.packing import Packing, paired, round_up, scalar_size
+from shadewright.front.packing import Packing, paired, scalar_size
 from shadewright.front.types import ARRAY, MATRIX, STRUCT, VECTOR, Member, Type, is_float
+from shadewright.spirv.layout import round_up
 
 _REGISTER: Final = 16  # bytes
 
