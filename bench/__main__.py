@@ -1,60 +1,87 @@
-"""Prints, for each route and shader, our CPU time and peak memory beside the peer's, as Markdown tables."""
+"""Prints our CPU time and peak memory beside the peer's, for each route and shader, as Markdown tables."""
 
 import argparse
 import re
-import statistics
 import sys
 
-from bench import inputs, measure
+from bench import inputs, report
+from bench.inputs import Shader
+from bench.measure import Figures, measure
+from bench.peers import shaderc_accepts
+from bench.report import Row
 from bench.routes import ROUTES, Route
 from shadewright.cli.main import version
 
 
 def main() -> int:
+    arguments = _arguments()
+    shaders = _shaders(arguments)
+    print(version())
+    results: dict[Route, list[Row]] = {}
+    for route in ROUTES:
+        # A route with no goal is timed on the generated shaders alone, which keeps the whole run short.
+        fitting = [shader for shader in shaders if shader.lang == route.lang and (route.goal or shader.size)]
+        if fitting and (route.name in arguments.routes or not arguments.routes):
+            report.print_heading(route)
+            rows = results[route] = []
+            for shader in fitting:
+                rows.append(_row(route, shader, rows, arguments))
+                report.print_row(rows[-1])
+    report.print_summary(results)
+    report.print_scaling(results)
+    return int(any(_falls_short(route, rows, arguments.floor) for route, rows in results.items()))
+
+
+def _arguments() -> argparse.Namespace:
     names = [route.name for route in ROUTES]
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
     parser.add_argument("routes", nargs="*", metavar="ROUTE", help=f"{', '.join(names)} (default: all)")
     parser.add_argument("--only", default="", metavar="REGEX", help="shaders whose name matches")
-    parser.add_argument("--offline", action="store_true", help="use only the shaders in examples/")
-    parser.add_argument("--seconds", type=float, default=1.0, help="to spend on each row")
-    parser.add_argument("--no-memory", action="store_true", help="measure time only")
+    parser.add_argument("--offline", action="store_true", help="download no shaders")
+    parser.add_argument("--seed", type=int, default=1, help="another gives other generated and downloaded shaders")
+    parser.add_argument("--max-lines", type=int, default=sys.maxsize, metavar="N", help="leave out longer shaders")
+    parser.add_argument("--seconds", type=float, default=0.5, help="to spend on each row (default: 0.5)")
+    parser.add_argument("--limit", type=float, default=10, help="seconds after which a run is stopped (default: 10)")
+    parser.add_argument("--alone", action="store_true", help="leave out the peers")
+    parser.add_argument("--no-memory", action="store_true", help=argparse.SUPPRESS)
     parser.add_argument("--floor", type=float, default=0, help="fail if a mean ratio is below this part of its goal")
     arguments = parser.parse_args()
     if unknown := set(arguments.routes) - set(names):
         parser.error(f"unknown route: {', '.join(unknown)}")
-    offered = inputs.OWN + ([] if arguments.offline else list(inputs.DOWNLOADED))
-    shaders = sorted((inputs.load(name) for name in offered if re.search(arguments.only, name)), key=lambda s: s.lines)
-
-    print(version())
-    summary, failed = [], False
-    for route in ROUTES:
-        fitting = [shader for shader in shaders if shader.lang == route.lang]
-        if fitting and route.name in (arguments.routes or names):
-            ratios = _table(route, fitting, arguments)
-            mean = statistics.geometric_mean(ratios) if ratios else 0
-            failed |= len(ratios) < len(fitting) or mean < arguments.floor * route.goal
-            spread = f"{min(ratios, default=0):.1f}x | {max(ratios, default=0):.1f}x"
-            summary.append(f"| {route.title} | {route.peer} | {mean:.1f}x | {spread} | {route.goal}x |")
-    print("\n| Work | Peer | Geometric mean | Worst | Best | Goal |\n|---|---|---|---|---|---|", *summary, sep="\n")
-    return int(failed)
+    return arguments
 
 
-def _table(route: Route, shaders: list[inputs.Shader], arguments: argparse.Namespace) -> list[float]:
-    print(f"\n{route.title}, against {route.peer}\n")
-    print(f"| {'Shader':26} | Lines | Ours, ms | Peer, ms | Ratio | Ours, MB | Peer, MB |\n|" + "---|" * 7)
-    ratios = []
-    for shader in shaders:
-        row = f"| {shader.name:26} | {shader.lines:5} |"
-        try:
-            ours, theirs = measure.seconds(route, shader, arguments.seconds)
-            memory = ["", ""] if arguments.no_memory else [f"{size:.1f}" for size in measure.megabytes(route, shader)]
-        except Exception as error:
-            print(f"{row} failed: {type(error).__name__}: {str(error).partition(chr(10))[0]} |", flush=True)
-            continue
-        ratios.append(theirs / ours)
-        times = f"{ours * 1e3:8.2f} | {theirs * 1e3:8.2f} | {theirs / ours:4.1f}x"
-        print(f"{row} {times} | {memory[0]:>8} | {memory[1]:>8} |", flush=True)
-    return ratios
+def _shaders(arguments: argparse.Namespace) -> list[Shader]:
+    shaders = [*inputs.generated(arguments.seed), *map(inputs.load, inputs.OWN)]
+    if not arguments.offline:
+        shaders += map(inputs.load, inputs.DOWNLOADED)
+        shaders += inputs.drawn(arguments.seed, lambda shader: shaderc_accepts(shader.text, shader.stage, shader.lang))
+    chosen = [each for each in shaders if re.search(arguments.only, each.name) and each.lines <= arguments.max_lines]
+    return sorted(chosen, key=lambda shader: shader.lines)
 
 
-sys.exit(main())
+def _row(route: Route, shader: Shader, earlier: list[Row], arguments: argparse.Namespace) -> Row:
+    sides = ["ours", "theirs"] if route.theirs and not arguments.alone else ["ours"]
+    figures = {}
+    for side in sides:
+        if shader.size and _is_hopeless([getattr(row, side) for row in earlier if row.shader.size], arguments.limit):
+            figures[side] = Figures(failure="not run", is_too_slow=True)
+    if running := [side for side in sides if side not in figures]:
+        figures |= measure(route, shader, running, arguments.seconds, arguments.limit)
+    return Row(shader, figures["ours"], figures.get("theirs"))
+
+
+def _is_hopeless(smaller: list[Figures], limit: float) -> bool:
+    """Whether ten times the last input would pass the limit, even if time grew no faster than the input."""
+    if len(smaller) < 2 or smaller[-1].failure or smaller[-2].failure:
+        return bool(smaller) and smaller[-1].is_too_slow
+    return smaller[-1].seconds + 10 * (smaller[-1].seconds - smaller[-2].seconds) > limit
+
+
+def _falls_short(route: Route, rows: list[Row], floor: float) -> bool:
+    is_refused = any(row.ours.failure and not row.ours.is_too_slow for row in rows)
+    return is_refused or report.mean_ratio(rows) < floor * route.goal
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,11 +1,14 @@
-"""The shaders that are timed, from 20 to several thousand lines."""
+"""The shaders that are timed, from 20 to 50,000 lines."""
 
+import random
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
-from bench import downloads
+from bench import downloads, generator
 
+SIZES = [20, 500, 5_000, 50_000]
 EXAMPLES = Path(__file__).parent.parent / "examples"
 LYGIA_SCENE = """
 Material raymarchMap(in vec3 p) {
@@ -38,6 +41,7 @@ float4 main(float4 pixel : SV_Position) : SV_Target {
 class Shader:
     name: str
     text: str
+    size: int = 0  # the length that the generator was asked for
 
     @property
     def stage(self) -> str:
@@ -90,3 +94,22 @@ DOWNLOADED: dict[str, Callable[[], str]] = {
 
 def load(name: str) -> Shader:
     return Shader(name, DOWNLOADED[name]() if name in DOWNLOADED else downloads.flattened(EXAMPLES / name))
+
+
+def generated(seed: int) -> list[Shader]:
+    return [
+        Shader(f"generated-{size}.{suffix}", generator.generate(lang, size, seed), size)
+        for size in SIZES
+        for lang, suffix in (("glsl", "frag"), ("hlsl", "ps.hlsl"))
+    ]
+
+
+def drawn(seed: int, accepted: Callable[[Shader], bool]) -> list[Shader]:
+    """Real shaders that the seed picks: two transitions, and in each language two of lygia's files with a main."""
+    groups = [downloads.transitions(), downloads.lygia_programs("glsl"), downloads.lygia_programs("hlsl")]
+    shaders = []
+    for group in groups:
+        names = random.Random(seed).sample(sorted(group), len(group))
+        candidates = (Shader(name, group[name]()) for name in names)
+        shaders += islice(filter(accepted, candidates), 2)
+    return shaders
