@@ -39,6 +39,7 @@ RANKS: Final = {
     "%": PRODUCT,
 }
 _OPPOSITES: Final = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
+_ESCAPES: Final = {9: "\\t", 10: "\\n", 34: '\\"', 92: "\\\\"}
 LANES: Final = ["x", "y", "z", "w"]
 
 
@@ -102,6 +103,15 @@ def call(name: str, arguments: list[Expr]) -> Expr:
 
 def listed(parts: list[Expr]) -> str:
     return parts[0].text if len(parts) == 1 else ", ".join([part.text for part in parts])
+
+
+def quoted(text: str) -> Expr:
+    """A string literal that no reader or preprocessor can take for anything else."""
+    parts: list[str] = []
+    for byte in text.encode("utf-8", "surrogateescape"):
+        plain = 32 <= byte < 127 and chr(byte) not in "/?"
+        parts.append(_ESCAPES.get(byte) or (chr(byte) if plain else "\\" + oct(512 + byte)[3:]))
+    return Expr('"' + "".join(parts) + '"')
 
 
 def field(base: Expr, name: str) -> Expr:

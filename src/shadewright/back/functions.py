@@ -16,6 +16,11 @@ from shadewright.spirv.graph import Inst
 def write_functions(writer: Writer, entry_name: str) -> None:
     """Bind the global variables first. `entry_name` is what the entry point's own function is called."""
     program = writer.program
+    if writer.discard_demotes and program.kills and program.loops:
+        from shadewright.back.discards import loops_after_discard
+
+        writer.guarded = loops_after_discard(program)
+        writer.discarded = writer.flag("discarded") if writer.guarded else ""
     for function in program.functions:
         name = entry_name if function is program.function else writer.names.function(function.name or "function")
         writer.functions.append(_function(writer, function, name))

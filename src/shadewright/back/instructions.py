@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from shadewright._shim import Final
 from shadewright.back.calls import IN
-from shadewright.back.expr import BRACES, LANES, Expr, binary, call, negate, swizzle
-from shadewright.back.program import STD450
+from shadewright.back.expr import BRACES, LANES, Expr, binary, call, negate, quoted, swizzle
+from shadewright.back.program import PRINTF, STD450
 from shadewright.back.spellings import OPERAND, STD, SUPPLIED, TEXT, Piece, Template
 from shadewright.back.statements import IF, Local, Statement
 from shadewright.back.supplied import supply, type_word
@@ -143,7 +143,7 @@ def _call(writer: Writer, inst: Inst) -> None:
 def _effect(writer: Writer, inst: Inst) -> None:
     writer.callee.has_effects = writer.callee.has_effects or inst.op != Op.ExtInst
     for arg in inst.args[1:] if inst.op == Op.ExtInst else []:
-        if arg.result_type.op == Op.TypePointer:
+        if arg.type is not None and arg.type.op == Op.TypePointer:
             _written_memory(writer, arg)
     writer.settle_call()
     writer.before_write(MEMORY)
@@ -198,6 +198,9 @@ def expression(writer: Writer, inst: Inst) -> Expr | None:
         whole = writer.values[inst.mark].source
         return _construct(writer, inst) if whole is None else _copy(writer, whole, inst.result_type)
     if op == Op.ExtInst:
+        if args[0].mark == PRINTF and len(args) > 1 and args[1].op == Op.String:
+            writer.callee.has_effects = True
+            return writer.printf([quoted(args[1].string())] + [writer.operand(arg) for arg in args[2:]])
         key = STD + inst.words[0] if args[0].mark == STD450 else op
         args = args[1:]
     else:

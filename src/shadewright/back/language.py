@@ -42,6 +42,7 @@ class Language:
         self.discard_demotes = False  # `discard` lets the invocation run on
         self.splits_samplers = False  # a combined sampler is a texture and a sampler
         self.assigns_swizzles = False  # of several components
+        self.flag_form = "bool {} = false;\n"
         self.forever = "while (true)"
         self.endless_test = ""  # in a `for` that has none of its own
 

@@ -17,6 +17,7 @@ from shadewright.back.statements import (
     Local,
     Statement,
     ends_in_jump,
+    is_exit,
 )
 from shadewright.back.types import is_aggregate
 from shadewright.back.writer import Writer
@@ -165,13 +166,6 @@ class Printer:
         """Not `do ... while (false)`, in which Slang mistranslates `break`."""
         body = statement.body if ends_in_jump(statement.body) else statement.body + [Statement(BREAK)]
         self.braced(self.writer.once(), body, indent)
-
-
-def is_exit(statement: Statement) -> bool:
-    """Whether it is just `if (...) break;`."""
-    if statement.kind != IF or statement.other or statement.declares or len(statement.body) != 1:
-        return False
-    return statement.body[0].kind == BREAK and not statement.body[0].declares
 
 
 def _is_counter(statement: Statement, following: Statement) -> bool:

@@ -13,7 +13,9 @@ from shadewright.spirv.spec import BuiltIn, Decoration, ExecutionMode, Execution
 # What `Inst.mark` says of an imported instruction set.
 STD450: Final = 1
 SILENT: Final = 2  # debug information
-FOREIGN: Final = 3
+PRINTF: Final = 3
+FOREIGN: Final = 4
+_KNOWN_SETS: Final = {"GLSL.std.450": STD450, "NonSemantic.DebugPrintf": PRINTF}
 
 
 @final
@@ -35,6 +37,8 @@ class Program:
         self.used: set[Inst] = set()  # all of those
         self.variables: list[Inst] = []  # those, and the entry point's unused inputs and outputs, in module order
         self.compares = False  # whether any instruction compares depths
+        self.kills = False  # whether any ends the invocation
+        self.loops = False
         self._pool: Pool | None = None
         self.scan()
 
@@ -82,6 +86,10 @@ class Program:
                 op = inst.op
                 if op == Op.FunctionCall:
                     calls.append(inst)
+                elif op == Op.Kill or op == Op.TerminateInvocation:
+                    self.kills = True
+                elif op == Op.LoopMerge:
+                    self.loops = True
                 elif is_depth_comparison(op):
                     self.compares = True
                 for arg in inst.args:
@@ -103,7 +111,7 @@ class Program:
         for inst in self.module.imports:
             name = inst.string()
             silent = name.startswith("NonSemantic.") or "DebugInfo" in name
-            inst.mark = STD450 if name == "GLSL.std.450" else SILENT if silent else FOREIGN
+            inst.mark = _KNOWN_SETS.get(name, SILENT if silent else FOREIGN)
 
     def mode(self, mode: int, default: int = 0) -> int:
         """The first operand of an execution mode."""

@@ -153,6 +153,13 @@ def ends_in_jump(statements: list[Statement]) -> bool:
     return len(statements) > 0 and statements[-1].kind >= BREAK
 
 
+def is_exit(statement: Statement) -> bool:
+    """Whether it is just `if (...) break;`."""
+    if statement.kind != IF or statement.other or statement.declares or len(statement.body) != 1:
+        return False
+    return statement.body[0].kind == BREAK and not statement.body[0].declares
+
+
 def always_returns(statements: list[Statement]) -> bool:
     pending = [statements]
     while pending:

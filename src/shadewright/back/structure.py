@@ -22,6 +22,7 @@ from shadewright.back.statements import (
     Local,
     Statement,
     always_returns,
+    is_exit,
 )
 from shadewright.back.switches import Case, arrange, cases_of
 from shadewright.back.uses import Block, Copy
@@ -131,10 +132,10 @@ class Structuriser:
             writer.emit(Statement(RETURN, "return " + writer.operand(last.args[0]).text))
         elif last.op != Op.Unreachable:
             write_instruction(writer, last)
-            discards = last.op == Op.Kill or last.op == Op.TerminateInvocation
-            # A demoted invocation must not stay in a loop that only the discard would have ended.
-            if not discards or (writer.discard_demotes and self.frame is not None):
+            if last.op != Op.Kill and last.op != Op.TerminateInvocation:
                 self.give_up()
+            elif writer.discarded:
+                writer.line(writer.discarded + " = true")
 
     def give_up(self) -> None:
         """Returns from a place where the value does not matter."""
@@ -311,6 +312,8 @@ class Structuriser:
             statement.tied = inside.touched
         if not inside.closed:
             body.close()
+        if writer.discarded and merge in writer.guarded:
+            _leave_if(statement, Expr(writer.discarded))
         self.frame = frame.outer
         frame.loop = None
         statement.end = body.clock
@@ -350,6 +353,16 @@ class Structuriser:
             test.body = self.body.open(test)
             self.leave(kind)
             self.body.close()
+
+
+def _leave_if(loop: Statement, condition: Expr) -> None:
+    """Adds to the test that opens each turn."""
+    if loop.body and is_exit(loop.body[0]):
+        loop.body[0].expr = negate(binary(negate(loop.body[0].expr), "&&", negate(condition)))
+    else:
+        test = Statement(IF, "", condition)
+        test.body = [Statement(BREAK)]
+        loop.body.insert(0, test)
 
 
 def _logic(condition: Expr, yes: Expr, no: Expr) -> Expr | None:

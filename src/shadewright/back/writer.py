@@ -43,6 +43,8 @@ class Writer(Language):
         self.callees: dict[Inst, Callee] = {}
         self.samplers: dict[Inst, Expr] = {}  # the second half of each split variable and parameter
         self.passed: list[tuple[str, str]] = []  # the declaration and name of what every function also takes
+        self.guarded: set[Inst] = set()  # the merge instructions of the loops that a discarded invocation must leave
+        self.discarded = ""  # the flag that tells it so
         self.body = Body()
         self.callee = Callee("", [])  # the function being written
         self.position = 0
@@ -80,6 +82,15 @@ class Writer(Language):
         return value
 
     # What a target may define otherwise.
+
+    def flag(self, wanted: str) -> str:
+        """Declares a global boolean of each invocation, false at first. Returns its name."""
+        name = self.names.claim(wanted)
+        self.declarations.append(self.flag_form.format(name))
+        return name
+
+    def printf(self, arguments: list[Expr]) -> Expr:
+        raise self.lacks("debug printing")
 
     def place(self, pointer: Inst) -> Expr:
         """What an access chain starts from."""

@@ -8,8 +8,7 @@ from __future__ import annotations
 
 from shadewright._shim import EMPTY, Final, final
 from shadewright.back.expr import negate
-from shadewright.back.printer import is_exit
-from shadewright.back.statements import CONTINUE, HEADED, LOOP, Statement, ends_in_jump
+from shadewright.back.statements import CONTINUE, HEADED, LOOP, Statement, ends_in_jump, is_exit
 from shadewright.back.types import is_opaque, pointee
 from shadewright.passes.cfg import Block, Flow, incoming, merge_instruction, phis
 from shadewright.spirv.graph import Inst

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from shadewright._shim import Final
+from shadewright.back.atomics import ACQUIRES, RELEASES
 from shadewright.back.expr import ATOM, PREFIX, Expr, binary, call, field, lanes_of, subscript
 from shadewright.back.glsl.tables.special import ATOMICS, COUNTER_ROWS, FENCES, FLOAT_BITS, PACKS
 from shadewright.back.glsl.tables.variables import GROUP_STAGES
@@ -17,7 +18,6 @@ from shadewright.spirv.layout import integer_value
 from shadewright.spirv.shape import FLOAT, INT, UINT, Shape
 from shadewright.spirv.spec import Decoration, MemorySemantics, Op, Scope, StorageClass
 
-_BOTH_WAYS: Final = MemorySemantics.AcquireRelease | MemorySemantics.SequentiallyConsistent
 _ADDRESS: Final = Shape(UINT, 64, 1, 1)
 _WORD: Final = Shape(UINT, 32, 1, 1)
 
@@ -137,10 +137,10 @@ def array_length(writer: GlslWriter, inst: Inst) -> Expr:
 def atomic(writer: GlslWriter, inst: Inst) -> Expr | None:
     semantics = integer_value(inst.args[2])
     scope = integer_value(inst.args[1])
-    if semantics & (_BOTH_WAYS | MemorySemantics.Release):
+    if semantics & RELEASES:
         _fences(writer, scope, semantics)
     expr = _relaxed_atomic(writer, inst)
-    if not semantics & (_BOTH_WAYS | MemorySemantics.Acquire):
+    if not semantics & ACQUIRES:
         return expr
     if inst.type is None:
         writer.line(expr.text)

@@ -250,8 +250,7 @@ class Stage:
         survey = writer.survey
         only_reads = not survey.written and not survey.writable
         if survey.derives and not self.dialect.vulkan and only_reads and not survey.asks_if_helper:
-            writer.demoted = writer.names.claim("demoted")
-            writer.declarations.append(f"bool {writer.demoted} = false;\n")
+            writer.demoted = writer.flag("demoted")
             self.closing.append(f"if ({writer.demoted}) discard;")
         return writer.names.claim("shader_main") if self.closing else "main"
 

@@ -460,6 +460,10 @@ class GlslWriter(Writer):
             return self.spellings.template(row)
         return self.spellings.find(key, first is not None and first.op == Op.TypeVector)
 
+    def printf(self, arguments: list[Expr]) -> Expr:
+        self.need("debug printing")
+        return call("debugPrintfEXT", arguments)
+
     def special(self, inst: Inst) -> Expr | None:
         if is_image_access(inst.op) or Op.ImageQuerySizeLod <= inst.op <= Op.ImageQuerySamples:
             from shadewright.back.glsl.textures import image_instruction

@@ -9,10 +9,10 @@ from __future__ import annotations
 from shadewright._shim import Final, mypyc_attr
 from shadewright.back.bindings import TargetBinding
 from shadewright.back.expr import Expr, field
-from shadewright.back.hlsl.builtins import COMPUTED, FROM_HOST, SEMANTICS
 from shadewright.back.hlsl.registers import Register
 from shadewright.back.hlsl.resources import RESOURCE_STORAGE, place
 from shadewright.back.hlsl.signatures import ATTRIBUTES, TARGETS, VARYINGS, Signature
+from shadewright.back.hlsl.tables.builtins import COMPUTED, FROM_HOST, SEMANTICS
 from shadewright.back.hlsl.writer import HlslWriter
 from shadewright.back.interface import Slot, is_used, place_of, slots_of
 from shadewright.back.names import enumerant, member_names
@@ -199,6 +199,7 @@ class Stage:
         if size.op == Op.SpecConstant and number >= 0 and not self.writer.shares_id(number):
             self.writer.operand(size)
             return f"SPEC_CONSTANT_{number}"
+        self.writer.fix_default(size)
         return str(integer_value(size))
 
     def read_inputs(self, signature: Signature, slots: list[Slot], with_position: bool) -> Expr:

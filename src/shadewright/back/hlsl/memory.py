@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from shadewright._shim import Final
+from shadewright.back.atomics import ACQUIRES, DEVICE_MEMORY, RELEASES
 from shadewright.back.expr import ATOM, PREFIX, Expr, binary, call, field, lanes_of
 from shadewright.back.hlsl.resources import rows_of
 from shadewright.back.hlsl.writer import HlslWriter
@@ -35,7 +36,6 @@ ATOMICS: Final = {
 }
 _CASTS: Final = {INT: "asint", UINT: "asuint", FLOAT: "asfloat"}
 _GROUP_STAGES: Final = (ExecutionModel.GLCompute, ExecutionModel.MeshEXT, ExecutionModel.TaskEXT)
-_DEVICE_MEMORY: Final = MemorySemantics.UniformMemory | MemorySemantics.ImageMemory
 
 
 def bitcast(writer: HlslWriter, value: Expr, source: Inst, target: Inst) -> Expr:
@@ -128,6 +128,21 @@ def _destination(writer: HlslWriter, pointer: Inst) -> Expr:
 
 
 def atomic(writer: HlslWriter, inst: Inst) -> Expr | None:
+    """HLSL's own atomics order nothing, so one that acquires or releases gets a fence."""
+    semantics = integer_value(inst.args[2])
+    fence = _fence(writer, semantics, False) if semantics & (ACQUIRES | RELEASES) else None
+    if fence is not None and semantics & RELEASES:
+        writer.line(fence.text)
+    expr = _relaxed_atomic(writer, inst) if inst.op in ATOMICS else _float_atomic(writer, inst)
+    if fence is None or not semantics & ACQUIRES:
+        return expr
+    if expr is not None:
+        expr = writer.keep(inst.result_type, expr)
+    writer.line(fence.text)
+    return expr if inst.mark > 0 and writer.values[inst.mark].uses else None
+
+
+def _relaxed_atomic(writer: HlslWriter, inst: Inst) -> Expr | None:
     op = inst.op
     pointer = inst.args[0]
     type = pointee(pointer)
@@ -168,7 +183,7 @@ def atomic(writer: HlslWriter, inst: Inst) -> Expr | None:
     return bitcast(writer, original[0], seen, type) if wanted else None
 
 
-def float_atomic(writer: HlslWriter, inst: Inst) -> Expr:
+def _float_atomic(writer: HlslWriter, inst: Inst) -> Expr:
     """Direct3D has no atomic arithmetic on floats, so it is tried until no other invocation got in between."""
     pointer = inst.args[0]
     if pointer.op != RAW_POINTER or writer.shape(inst.result_type).width != 32 or inst.result_type.op != Op.TypeFloat:
@@ -190,12 +205,15 @@ def float_atomic(writer: HlslWriter, inst: Inst) -> Expr:
 
 
 def barrier(writer: HlslWriter, inst: Inst) -> Expr | None:
-    semantics = integer_value(inst.args[-1])
-    device = semantics & _DEVICE_MEMORY != 0
+    syncs = inst.op == Op.ControlBarrier and integer_value(inst.args[0]) == Scope.Workgroup
+    return _fence(writer, integer_value(inst.args[-1]), syncs)
+
+
+def _fence(writer: HlslWriter, semantics: int, syncs: bool) -> Expr | None:
+    device = semantics & DEVICE_MEMORY != 0
     if writer.program.stage not in _GROUP_STAGES:
         return Expr("DeviceMemoryBarrier()") if device else None
     group = semantics & (MemorySemantics.WorkgroupMemory | MemorySemantics.OutputMemory) != 0
-    syncs = inst.op == Op.ControlBarrier and integer_value(inst.args[0]) == Scope.Workgroup
     if not (device or group or syncs):
         return None
     memory = "All" if device and group else "Device" if device else "Group"

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from shadewright._shim import Final
 from shadewright.back.expr import Expr
-from shadewright.back.hlsl.builtins import COMPUTED
 from shadewright.back.hlsl.entry import Stage
+from shadewright.back.hlsl.tables.builtins import COMPUTED
 from shadewright.back.hlsl.writer import HlslWriter
 from shadewright.back.instructions import spell
 from shadewright.back.names import enumerant
@@ -132,8 +132,7 @@ class RayStage(Stage):
         op = inst.op
         if op in _VERDICTS:
             if op not in self.verdicts:
-                self.verdicts[op] = writer.names.claim("ignore_hit" if op == Op.IgnoreIntersectionKHR else "end_search")
-                writer.declarations.append(f"static bool {self.verdicts[op]} = false;\n")
+                self.verdicts[op] = writer.flag("ignore_hit" if op == Op.IgnoreIntersectionKHR else "end_search")
             return Expr(f"{self.verdicts[op]} = true")
         if op == Op.ReportIntersectionKHR:
             type, name = self.only((StorageClass.HitAttributeKHR,), "BuiltInTriangleIntersectionAttributes")

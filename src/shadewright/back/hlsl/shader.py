@@ -59,7 +59,7 @@ def translate(
     write_functions(writer, stage.inner)
     stage.finish()
     writer.stage_instruction = None  # leaves no cycle for the garbage collector
-    return Translation(writer.file_text([_VULKAN_ONLY] if writer.uses_vk else []), writer.bindings)
+    return Translation(writer.file_text(writer.refusals + ([_VULKAN_ONLY] if writer.uses_vk else [])), writer.bindings)
 
 
 def _model_number(text: str) -> int:

@@ -10,7 +10,7 @@ from __future__ import annotations
 from shadewright._shim import Final, final
 from shadewright.back.bindings import TargetBinding
 from shadewright.back.expr import Expr, call, field, lanes_of, subscript
-from shadewright.back.hlsl.builtins import SEMANTICS
+from shadewright.back.hlsl.tables.builtins import SEMANTICS
 from shadewright.back.hlsl.writer import HlslWriter
 from shadewright.back.interface import Slot
 from shadewright.back.names import enumerant

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from shadewright.back.atomics import is_atomic
 from shadewright.back.expr import Expr
 from shadewright.back.hlsl import memory
 from shadewright.back.hlsl.writer import HlslWriter
@@ -17,10 +18,8 @@ def special(writer: HlslWriter, inst: Inst) -> Expr | None:
     assert stage_instruction is not None
     if op == Op.ControlBarrier and writer.program.stage == ExecutionModel.TessellationControl:
         return stage_instruction(inst)
-    if op in memory.ATOMICS:
+    if is_atomic(op) and op != Op.AtomicCompareExchangeWeak:
         return memory.atomic(writer, inst)
-    if op == Op.AtomicFAddEXT or op == Op.AtomicFMinEXT or op == Op.AtomicFMaxEXT:
-        return memory.float_atomic(writer, inst)
     if op == Op.ControlBarrier or op == Op.MemoryBarrier:
         return memory.barrier(writer, inst)
     if op == RAW_LENGTH:

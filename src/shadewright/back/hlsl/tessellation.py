@@ -9,9 +9,9 @@ a time, and restore the outputs at each barrier to what they were in that phase.
 from __future__ import annotations
 
 from shadewright._shim import Final
+from shadewright.back.atomics import is_atomic
 from shadewright.back.expr import Expr, field
 from shadewright.back.hlsl.entry import Stage
-from shadewright.back.hlsl.memory import ATOMICS
 from shadewright.back.hlsl.signatures import PATCH, VARYINGS, Signature
 from shadewright.back.hlsl.writer import HlslWriter
 from shadewright.back.interface import Slot, place_of
@@ -117,7 +117,7 @@ class HullStage(_Tessellation):
         instructions = self.program.instructions()
         for inst in instructions:
             stores = inst.op == Op.Store and inst.args[0].op == RAW_POINTER
-            if stores or inst.op == Op.ImageWrite or (inst.op in ATOMICS and inst.op != Op.AtomicLoad):
+            if stores or inst.op == Op.ImageWrite or (is_atomic(inst.op) and inst.op != Op.AtomicLoad):
                 raise self.writer.lacks("a write to a buffer or image in a tessellation control shader", inst)
         self.count_barriers()
         if self.barriers:

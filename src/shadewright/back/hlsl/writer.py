@@ -7,9 +7,9 @@ from shadewright.back.bindings import TargetBinding
 from shadewright.back.calls import IN, OUT
 from shadewright.back.expr import ATOM, BRACES, PREFIX, Expr, call, listed, ternary
 from shadewright.back.hlsl.cbuffers import Packing
-from shadewright.back.hlsl.keywords import BUILT_IN, RESERVED
 from shadewright.back.hlsl.registers import Registers
-from shadewright.back.hlsl.spellings import CONSTANT_ROWS, SPELLINGS
+from shadewright.back.hlsl.tables.keywords import BUILT_IN, RESERVED
+from shadewright.back.hlsl.tables.spellings import CONSTANT_ROWS, SPELLINGS
 from shadewright.back.images import ImageType, compared, is_image_access
 from shadewright.back.language import literal
 from shadewright.back.names import Namer
@@ -54,10 +54,12 @@ class HlslWriter(Writer):
         self.short_circuits = False
         self.continues_in_switch = model >= 60
         self.discard_demotes = True
+        self.flag_form = "static bool {} = false;\n"
         self.splits_samplers = True
         self.assigns_swizzles = True
         self._defaults: dict[int, set[str]] = {}
         self.uses_vk = False
+        self.refusals: list[str] = []  # of macros that the text cannot honour
         self.must_unroll = False  # 5.0 can index resources only by the counter of a loop that it unrolls
         self.pixel = ""  # the name of the fragment's position, once a subpass input needs it
         self.flip_y = False  # for the mesh stage, whose position only its entry point can change
@@ -74,7 +76,7 @@ class HlslWriter(Writer):
         return f"VK({attribute}) "
 
     def library(self) -> dict[str, str]:
-        from shadewright.back.hlsl.library import LIBRARY
+        from shadewright.back.hlsl.tables.library import LIBRARY
 
         return LIBRARY
 
@@ -201,6 +203,19 @@ class HlslWriter(Writer):
         self.declarations.append(text)
         self.bindings.append(TargetBinding(constant, name, macro))
         return Expr(name)
+
+    def fix_default(self, constant: Inst) -> None:
+        """Its default value is printed as a literal, so it becomes an error to set what it is computed from."""
+        pending = [constant]
+        seen = {constant}
+        while pending:
+            inst = pending.pop()
+            number = inst.decoration(Decoration.SpecId)
+            refusal = f"#ifdef SPEC_CONSTANT_{number}\n#error The workgroup size depends on this macro\n#endif\n"
+            if number >= 0 and refusal not in self.refusals:
+                self.refusals.append(refusal)
+            pending += [arg for arg in inst.args if arg not in seen]
+            seen.update(inst.args)
 
     def shares_id(self, number: int) -> bool:
         """Whether specialisation constants with different defaults have this id."""
@@ -360,6 +375,9 @@ class HlslWriter(Writer):
         else:
             name = supply(self, "set_component", type, [type])
         self.line(call(name, [base, self.signed(index, UINT), value]).text)
+
+    def printf(self, arguments: list[Expr]) -> Expr:
+        return call("printf", arguments)
 
     def helper(self, name: str, text: str, arguments: list[Expr]) -> Expr:
         """Calls a function that is written for the occasion."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from shadewright._shim import Final, final
 from shadewright.source.diagnostics import CompileError, failure
 from shadewright.spirv.graph import Inst
+from shadewright.spirv.spec import Op
 
 # None of these is SPIR-V.
 ATOMIC_TYPE: Final = 0xFFF2  # atomic<T>, whose operand is T
@@ -20,6 +21,7 @@ class Facts:
         self.atomics: dict[Inst, list[Inst]] = {}  # the pointers that atomics use, by variable
         self.barriers = False
         self.fenced = 0  # the semantics of all the barriers that are for memory alone
+        self.orders = False  # it has a fence, or an atomic operation that is one
         self.discards = False
         self.elements: dict[Inst, list[Inst]] = {}  # the variables that an array of resources was split into
         self.sizes: dict[Inst, list[int]] = {}  # the @size of each member of a struct, or 0
@@ -29,3 +31,11 @@ class Facts:
 
 def lacks(feature: str, inst: Inst) -> CompileError:
     return failure(f"WGSL cannot express {feature}", inst.origin)
+
+
+def meets(label: Inst, meeting: set[Inst]) -> bool:
+    """Whether the block has a barrier, or calls one of the functions that reach one."""
+    for inst in label.body:
+        if inst.op == Op.ControlBarrier or (inst.op == Op.FunctionCall and inst.args[0] in meeting):
+            return True
+    return False

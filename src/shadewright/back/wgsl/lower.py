@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from shadewright._shim import EMPTY, final
+from shadewright.back.atomics import is_atomic
 from shadewright.back.images import ImageType, handle_roots
 from shadewright.back.program import Program
 from shadewright.back.types import is_opaque, pointee, value_type
@@ -13,7 +14,7 @@ from shadewright.passes.copying import derived
 from shadewright.passes.effects import is_std450, root_of
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.layout import integer_value, is_array
-from shadewright.spirv.spec import ExecutionModel, Op, Std450, StorageClass
+from shadewright.spirv.spec import Decoration, ExecutionModel, MemoryModel, Op, Scope, Std450, StorageClass
 
 
 def lower(program: Program) -> Facts:
@@ -30,6 +31,10 @@ def lower(program: Program) -> Facts:
     for function in program.functions:
         for label in function.body:
             survey.block(label)
+    if facts.orders or (program.loops and _is_any_coherent(program)):
+        from shadewright.back.wgsl.ordering import keep_ordering
+
+        keep_ordering(program, facts)
     repack(program, facts)
     if facts.barriers and program.stage == ExecutionModel.GLCompute:
         from shadewright.back.wgsl.uniformity import prove_uniformity
@@ -43,6 +48,14 @@ def is_resource_array(variable: Inst) -> bool:
     if storage == StorageClass.UniformConstant:
         return is_array(pointee(variable)) and is_opaque(pointee(variable))
     return is_array(pointee(variable)) and (storage == StorageClass.Uniform or storage == StorageClass.StorageBuffer)
+
+
+def _is_any_coherent(program: Program) -> bool:
+    for variable in program.variables:
+        for note in variable.notes + pointee(variable).notes:
+            if note.kind == Decoration.Coherent or note.kind == Decoration.Volatile:
+                return True
+    return program.module.memory_model[0].words[1] == MemoryModel.Vulkan
 
 
 def _inline(program: Program) -> None:
@@ -105,18 +118,21 @@ class _Survey:
                 facts.written.add(root_of(inst.args[0]))
             elif op == Op.ExtInst and inst.words[0] in (Std450.Modf, Std450.Frexp) and is_std450(inst):
                 self.return_both(inst)
-            elif Op.AtomicLoad <= op <= Op.AtomicXor or op in (Op.AtomicFAddEXT, Op.AtomicFMinEXT, Op.AtomicFMaxEXT):
+            elif is_atomic(op):
                 root = root_of(inst.args[0])
                 if root.op != Op.Variable:
                     raise lacks("atomics on an image" if root.op == Op.ImageTexelPointer else "buffer addresses", inst)
                 facts.written.add(root)
                 facts.atomics.setdefault(root, []).append(inst.args[0])
+                facts.orders = facts.orders or integer_value(inst.args[2]) != 0
             elif op == Op.ImageRead or op == Op.ImageWrite:
                 (facts.read if op == Op.ImageRead else facts.written).add(handle_roots(inst.args[0])[0])
             elif op == Op.ControlBarrier:
                 facts.barriers = True
+                facts.orders = facts.orders or integer_value(inst.args[-2]) != Scope.Workgroup
             elif op == Op.MemoryBarrier:
                 facts.fenced |= integer_value(inst.args[-1])
+                facts.orders = True
             elif op == Op.Kill or op == Op.TerminateInvocation or op == Op.DemoteToHelperInvocation:
                 facts.discards = True
             elif op != Op.Load:

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from shadewright._shim import EMPTY, Final, final
 from shadewright.back.program import Program
-from shadewright.back.wgsl.facts import AGREED
+from shadewright.back.wgsl.facts import AGREED, meets
 from shadewright.passes.cfg import merge_instruction, successors
 from shadewright.passes.copying import derived
 from shadewright.passes.effects import root_of
@@ -28,7 +28,7 @@ def prove_uniformity(program: Program) -> None:
     guards: dict[Inst, bool] = {}  # the blocks whose branch decides on one, as an ordered set
     for function in program.functions:
         _find_deciders(function, deciders)
-        pending = [label for label in function.body if any([_meets(inst, meeting) for inst in label.body])]
+        pending = [label for label in function.body if meets(label, meeting)]
         if pending:
             meeting.add(function)
         while pending:
@@ -46,10 +46,6 @@ def prove_uniformity(program: Program) -> None:
             agreed = derived(branch.args[0], AGREED, branch.args[0].type, branch.args[:1], EMPTY)
             label.body.insert(-1 if merge_instruction(label) is None else -2, agreed)
             branch.args = [agreed] + branch.args[1:]
-
-
-def _meets(inst: Inst, meeting: set[Inst]) -> bool:
-    return inst.op == Op.ControlBarrier or (inst.op == Op.FunctionCall and inst.args[0] in meeting)
 
 
 def _find_deciders(function: Inst, deciders: dict[Inst, list[Inst]]) -> None:

@@ -44,6 +44,7 @@ class WgslWriter(Writer):
         self.has_comma = False
         self.needs_default = True
         self.discard_demotes = True
+        self.flag_form = "var<private> {} = false;\n"
         self.splits_samplers = True
         self.extensions: set[str] = set()  # to enable
         self.stage_inputs: dict[str, tuple[str, str]] = {}  # the variable and type of each built-in that we need

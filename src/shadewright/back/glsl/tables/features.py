@@ -99,6 +99,7 @@ FEATURES = {
     "quad control": "vk:EXT_shader_quad_control,KHR_shader_subgroup_vote",
     "maximal reconvergence": "vk:EXT_maximal_reconvergence",
     "subgroup-uniform control flow": "vk:EXT_subgroup_uniform_control_flow",
+    "debug printing": "vk:EXT_debug_printf",
     "control flow hints": "vk:EXT_control_flow_attributes",
     # Memory.
     "uniform blocks": _MODERN,

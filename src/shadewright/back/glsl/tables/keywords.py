@@ -46,7 +46,7 @@ imageStore imulExtended int16BitsToFloat16 int64BitsToDouble intBitsToFloat inte
 interpolateAtSample inverse isinf isnan ldexp modf noise1 noise2 noise3 noise4 outerProduct round roundEven sinh
 subpassLoad tanh texelFetch texelFetchOffset textureGather textureGatherOffset textureGatherOffsets textureQueryLevels
 textureQueryLod textureSamples textureSize transpose trunc uaddCarry uint16BitsToFloat16 uint64BitsToDouble
-uintBitsToFloat umulExtended usubBorrow shadow1D shadow2D
+uintBitsToFloat umulExtended usubBorrow debugPrintfEXT shadow1D shadow2D
 """
 _PACKED = "8 16 32 64 Double2x32 Float2x16 Half2x16 Int2x32 Snorm2x16 Snorm4x8 Uint2x32 Unorm2x16 Unorm4x8"
 _ATOMICS = "Add And CompSwap Exchange Load Max Min Or Store Subtract Xor"

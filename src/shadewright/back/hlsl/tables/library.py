@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from shadewright.back.hlsl import doubles
+from shadewright.back.hlsl.tables import doubles
 from shadewright.back.supplied import C_LIKE, definitions
 
 _SOURCE = """

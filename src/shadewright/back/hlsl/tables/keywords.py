@@ -29,7 +29,7 @@ BuiltInTriangleIntersectionAttributes ResourceDescriptorHeap SamplerDescriptorHe
 abs acos all any asdouble asfloat asfloat16 asin asint asint16 asuint asuint16 atan atan2 ceil clamp cos cosh countbits
 cross ddx ddx_coarse ddx_fine ddy ddy_coarse ddy_fine degrees determinant distance dot exp exp2 f16tof32 f32tof16
 firstbithigh firstbitlow floor fma frac fwidth length lerp log log2 mad max min mul normalize pow radians reflect
-refract reversebits round rsqrt saturate select sign sin sinh smoothstep sqrt step tan tanh transpose trunc
+printf refract reversebits round rsqrt saturate select sign sin sinh smoothstep sqrt step tan tanh transpose trunc
 AllMemoryBarrier AllMemoryBarrierWithGroupSync Barrier DeviceMemoryBarrier DeviceMemoryBarrierWithGroupSync
 GroupMemoryBarrier GroupMemoryBarrierWithGroupSync CheckAccessFullyMapped EvaluateAttributeAtSample
 EvaluateAttributeCentroid EvaluateAttributeSnapped GetAttributeAtVertex GetRenderTargetSampleCount
@@ -45,7 +45,7 @@ PrimitiveIndex RayFlags RayTCurrent RayTMin ReportHit SetMeshOutputCounts TraceR
 WorldToObject WorldToObject3x4 WorldToObject4x3
 """
 _NEVER_CALLED: Final = """
-abort clip dot2add dst errorf faceforward fmod frexp isfinite isinf isnan ldexp lit log10 modf msad4 noise printf rcp
+abort clip dot2add dst errorf faceforward fmod frexp isfinite isinf isnan ldexp lit log10 modf msad4 noise rcp
 sincos tex1D tex1Dbias tex1Dgrad tex1Dlod tex1Dproj tex2D tex2Dbias tex2Dgrad tex2Dlod tex2Dproj tex3D tex3Dbias
 tex3Dgrad tex3Dlod tex3Dproj texCUBE texCUBEbias texCUBEgrad texCUBElod texCUBEproj
 """

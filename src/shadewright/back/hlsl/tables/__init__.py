@@ -1,0 +1,1 @@
+"""What HLSL has and lacks, as data."""
