@@ -10,7 +10,7 @@ import os
 from shadewright._guard import WORKING
 from shadewright._shim import TYPE_CHECKING, Any
 from shadewright.api.pipeline import Unit, compile_or_raise, options_for
-from shadewright.source.files import ConfinedLoader, load
+from shadewright.source.files import ConfinedLoader, load, read_file
 from shadewright.spirv.graph import Module
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ if TYPE_CHECKING:
 
 def compile(
     text: str | bytes,
-    lang: str = "glsl",
+    lang: str | None = None,
     stage: str | None = None,
     entry: str = "main",
     defines: Mapping[str, object] | None = None,
@@ -52,10 +52,11 @@ def compile(
 ) -> Module:
     """Compiles source text. Raises CompileError; warnings are left in `module.warnings`.
 
-    `stage` defaults to what `profile` (for HLSL, such as "ps_6_0"), `path` or `#pragma shader_stage` says, or else
-    to "frag". `path` names the text in messages. #include reads only below `include_dirs`, or through
-    `loader(path) -> text or None`. `debug` keeps the source text and lines in the module.
+    `lang` defaults to "glsl", or to "hlsl" with a `profile` such as "ps_6_0". `stage` defaults to what `profile`,
+    `path` or `#pragma shader_stage` says, or else to "frag". `path` names the text in messages. #include reads only
+    below `include_dirs`, or through `loader(path) -> text or None`. `debug` keeps the source text and lines.
     """
+    lang = lang or ("hlsl" if more.get("profile") else "glsl")
     unit = _unit(os.fspath(path), text, lang, stage, entry, defines, include_dirs, target_env, confine=True, **more)
     unit.fallback_stage = "" if unit.options.hlsl_profile else "frag"
     with WORKING:
@@ -72,10 +73,7 @@ def compile_file(path: Path, *, optimize: bool = False, **options: Unpack[FileOp
 
 def compile_files(paths: Iterable[Path], *, optimize: bool = False, **options: Unpack[FileOptions]) -> list[Module]:
     """Compiles the stages of one pipeline: they must fit together, and the locations and bindings assigned agree."""
-    units = []
-    for path in _paths(paths):
-        with open(path, "rb") as file:
-            units.append(_unit(path, file.read(), **options))
+    units = [_unit(path, read_file(path), **options) for path in _paths(paths)]
     with WORKING:
         return compile_or_raise(units, optimize)
 
@@ -103,15 +101,15 @@ def _unit(
     options.debug = bool(debug)
     for name, value in (defines or {}).items():
         options.defines[name] = "1" if value is None else str(int(value) if isinstance(value, bool) else value)
-    options.include_dirs = _paths(include_dirs)
+    options.include_dirs = _paths(include_dirs or ())
     if loader is not None:
         options.loader = loader
         options.include_dirs = options.include_dirs or [""]
     elif not confine:
         options.loader = load
     elif options.include_dirs:
-        options.loader = ConfinedLoader(options.include_dirs).load
-    return Unit(path, data, options)
+        options.loader = ConfinedLoader(options.include_dirs)
+    return Unit(path, data if isinstance(data, (str, bytes)) else bytes(memoryview(data)), options)
 
 
 def assemble(text: str, *, target_env: str | None = None, path: Path = "<input>") -> Module:

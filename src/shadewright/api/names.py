@@ -94,6 +94,7 @@ def stage_of(path: str) -> str:
 def stage_of_profile(profile: str) -> str:
     """From `ps_6_0`; a library has no stage."""
     parts = profile.split("_")
-    if len(parts) != 3 or not parts[1].isdigit() or (parts[0] != "lib" and parts[0] not in _SHORT_STAGES):
+    numbered = len(parts) == 3 and parts[1].isdigit() and profile.isascii() and len(profile) < 12
+    if not numbered or (parts[0] != "lib" and parts[0] not in _SHORT_STAGES):
         raise UsageError(f"unknown profile '{profile}'; write it like ps_6_0, vs_5_1 or lib_6_3")
     return _SHORT_STAGES.get(parts[0], "")

@@ -16,8 +16,8 @@ from shadewright.api.names import (
 )
 from shadewright.front.options import STAGES, Options
 from shadewright.front.preprocessed import Preprocessed
-from shadewright.source.diagnostics import CompileError, Diagnostics, UsageError
-from shadewright.source.files import decode
+from shadewright.source.diagnostics import CompileError, Diagnostics, InFile, UsageError
+from shadewright.source.files import decode, expect_text
 from shadewright.source.token import SourceFile
 from shadewright.spirv.graph import Module
 
@@ -93,13 +93,14 @@ def compile_units(units: list[Unit], diagnostics: Diagnostics, optimize: bool = 
         _compile_pipeline(pipeline, diagnostics)
     if diagnostics.errors > errors:
         return []
-    modules = [unit.module for unit in units if unit.module is not None]
     if optimize:
         from shadewright.passes.optimize import optimize as optimize_in_place
 
-        for module in modules:
-            optimize_in_place(module)
-    return modules
+        for unit in units:
+            with InFile(unit.path):
+                if unit.module is not None:
+                    optimize_in_place(unit.module)
+    return [unit.module for unit in units if unit.module is not None]
 
 
 def compile_or_raise(units: list[Unit], optimize: bool = False) -> list[Module]:
@@ -138,7 +139,9 @@ def _read_spirv(unit: Unit) -> Module:
     if unit.options.lang == "spvasm":
         from shadewright.spirv.assembler import assemble
 
-        return assemble(unit.text(), unit.path, unit.options.spirv_version or None)
+        text = unit.text()
+        expect_text(unit.path, text)
+        return assemble(text, unit.path, unit.options.spirv_version or None)
     if isinstance(unit.data, str):
         raise UsageError("a SPIR-V binary is bytes, not text")
     return Module.from_bytes(unit.data)

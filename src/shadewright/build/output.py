@@ -12,8 +12,8 @@ from shadewright import __version__
 from shadewright._shim import Any
 from shadewright.build.cache import Cache
 from shadewright.build.files import NAME_DIGITS, digest
-from shadewright.cli.outputs import write_output
 from shadewright.source.diagnostics import CompileError, Diagnostic
+from shadewright.source.files import replace_file
 
 MANIFEST = "manifest.json"
 MANIFEST_HEAD = {"format": 1, "generator": f"shadewright {__version__}"}
@@ -107,7 +107,7 @@ class Output:
         for name, content in self._held.items():
             self._write(name, content)
         if old != manifest:
-            write_output(self.manifest, manifest)
+            replace_file(self.manifest, manifest.encode())
         for name in (listed | self._left_over(listed | names, names)) - names:
             if os.path.realpath(path := os.path.join(self.folder, name)) not in kept:
                 with suppress(FileNotFoundError):
@@ -136,7 +136,7 @@ class Output:
         path = os.path.join(self.folder, name)
         if not os.path.isdir(os.path.dirname(path)):
             os.makedirs(os.path.dirname(path))
-        write_output(path, content)
+        replace_file(path, content)
         self.written += 1
 
 

@@ -7,6 +7,8 @@ arguments.files, arguments.get("-o"), arguments.has("-O"), arguments.all("-D")
 
 from __future__ import annotations
 
+import os
+
 from shadewright._shim import Final, final
 from shadewright.source.diagnostics import UsageError as UsageError
 
@@ -76,10 +78,16 @@ class Command:
         arguments = Arguments()
         exact = {name: flag for flag in self.flags[::-1] for name in flag.names}
         only_files = False
-        index = 0
+        index = response_files = 0
         while index < len(argv):
             word = argv[index]
             index += 1
+            if word.startswith("@") and not only_files and not os.path.exists(word):
+                from shadewright.cli.response_files import words_of
+
+                response_files += 1
+                argv = [*argv[:index], *words_of(word[1:], response_files), *argv[index:]]
+                continue
             if self.slashes and not only_files and word.startswith("/") and self._is_slash_flag(word, exact):
                 word = "-" + word[1:]
             if only_files or word == "-" or not word.startswith("-"):
@@ -108,8 +116,6 @@ class Command:
 
     def _is_slash_flag(self, word: str, exact: dict[str, Flag]) -> bool:
         """As opposed to an absolute path."""
-        import os
-
         flag, values = self._match("-" + word[1:], exact)
         return flag is not None and not (values and os.path.isfile(word))
 
@@ -141,6 +147,7 @@ class Command:
             names = ", ".join([name.removesuffix("*") for name in flag.names])
             gap = "" if flag.names[-1].endswith(("=", "*")) else " "
             rows.append((f"{names}{gap}{flag.value}".rstrip(), flag.help))
+        rows.append(("@FILE", "read more arguments from a file"))
         return (
             f"usage: shadewright {self.name} [options] {self.operands}\n\n{self.summary}\n\noptions:\n{columns(rows)}"
         )

@@ -10,8 +10,8 @@ from shadewright.api.pipeline import Unit, compile_or_raise
 from shadewright.api.targets import TARGETS, Target, emit, target_of
 from shadewright.cli.arguments import Arguments, Command, Flag, UsageError
 from shadewright.cli.inputs import SOURCE_FLAGS, load_units
-from shadewright.cli.outputs import depfile, protect_source, report, write_output
-from shadewright.source.diagnostics import CompileError
+from shadewright.cli.outputs import depfile, report, write_results
+from shadewright.source.diagnostics import InFile
 
 COMMAND: Final = Command(
     "compile",
@@ -59,21 +59,20 @@ def main(argv: list[str]) -> int:
         raise UsageError("--depfile needs an output file")
     modules = compile_or_raise(units, arguments.has("-O"))
     report(modules[0].warnings)
-    results = []
+    results: list[tuple[str, str | bytes]] = []
+    sources: list[str] = []
     for index, unit in enumerate(units):
-        try:
-            results.append(emit(modules[index], target, os.path.basename(unit.path).removesuffix(".spv")))
-        except CompileError as error:
-            for diagnostic in error.diagnostics:
-                diagnostic.path = diagnostic.path or unit.path
-            raise
-    if into_folder:
-        os.makedirs(output, exist_ok=True)
-    for index, path in enumerate(paths):
-        write_output(path, results[index])
+        with InFile(unit.path):
+            label = os.path.basename(unit.path).removesuffix(".spv")
+            results.append((paths[index], emit(modules[index], target, label)))
+        if unit.options.lang != "spirv" or target.name != "spirv":  # a binary may be optimised in place
+            sources += unit.files_read()
     if arguments.has("--depfile"):
         rules = [depfile(path, units[index].files_read()) for index, path in enumerate(paths)]
-        write_output(arguments.get("--depfile"), "".join(rules))
+        results.append((arguments.get("--depfile"), "".join(rules)))
+    if into_folder:
+        os.makedirs(output, exist_ok=True)
+    write_results(results, sources)
     return 0
 
 
@@ -113,6 +112,4 @@ def _check_outputs(units: list[Unit], paths: list[str], target: Target, folder: 
                 raise UsageError("SPIR-V is binary: name its place with -o, or ask for text with --to spvasm")
         elif path in sources:
             raise UsageError(f"'{sources[path]}' and '{unit.path}' would both be written to '{path}'")
-        elif unit.options.lang != "spirv" or target.name != "spirv":
-            protect_source(unit.path, path)
         sources[path] = unit.path

@@ -10,7 +10,7 @@ from shadewright.cli.arguments import Arguments, Command, Flag, UsageError
 from shadewright.cli.drop_in import build, force_version, only_preprocess
 from shadewright.cli.inputs import file_unit, parse_defines
 from shadewright.cli.main import version
-from shadewright.cli.outputs import depfile, protect_source, write_output
+from shadewright.cli.outputs import depfile, write_output, write_results
 from shadewright.spirv.graph import Module
 
 COMMAND: Final = Command(
@@ -81,12 +81,13 @@ def main(argv: list[str]) -> int:
     outputs = [arguments.get("-o", f"{unit.options.stage}.spv") for unit in units]
     if len(set(outputs)) < len(outputs):
         raise UsageError("files of the same stage cannot be linked; #include one in the other, or compile each alone")
-    for index, output in enumerate(outputs):
-        protect_source(units[index].path, output)
-        write_output(output, _result(modules[index], arguments))
+    results: list[tuple[str, str | bytes]] = [
+        (path, _result(modules[at], arguments)) for at, path in enumerate(outputs)
+    ]
     if has("--depfile"):
         rules = [depfile(output, units[index].files_read()) for index, output in enumerate(outputs)]
-        write_output(arguments.get("--depfile"), "".join(rules))
+        results.append((arguments.get("--depfile"), "".join(rules)))
+    write_results(results, [path for unit in units for path in unit.files_read()])
     return 0
 
 

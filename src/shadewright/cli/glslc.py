@@ -12,7 +12,7 @@ from shadewright.cli.arguments import FILE, Arguments, Command, Flag, UsageError
 from shadewright.cli.drop_in import build, force_version, only_preprocess
 from shadewright.cli.inputs import file_unit, parse_defines
 from shadewright.cli.main import version
-from shadewright.cli.outputs import depfile, protect_source, report, write_output
+from shadewright.cli.outputs import depfile, report, write_output, write_results
 from shadewright.source.diagnostics import CompileError
 
 COMMAND: Final = Command(
@@ -117,23 +117,21 @@ def _units(arguments: Arguments) -> list[Unit]:
 
 
 def _process(unit: Unit, arguments: Arguments) -> None:
-    has = arguments.has
+    has, get = arguments.has, arguments.get
     own_name = _own_name(unit, ".spvasm" if has("-S") else ".spv")
-    if has("-M") or has("-E"):
-        output = arguments.get("-o", "-")
-        result = only_preprocess(unit, arguments).encode()
-    else:
-        output = arguments.get("-o", own_name if has("-c") or has("-S") else "a.spv")
-        result = _compile(unit, arguments)
-    protect_source(unit.path, output)
+    results: list[tuple[str, str | bytes]] = []
     if has("-M"):
-        rule = depfile(arguments.get("-MT", own_name), unit.files_read())
-        write_output(arguments.get("-MF", output), rule)
-        return
-    write_output(output, result)
-    if has("-MD"):
-        name = arguments.get("-o", own_name)
-        write_output(arguments.get("-MF", name + ".d"), depfile(arguments.get("-MT", name), unit.files_read()))
+        only_preprocess(unit, arguments)
+        rule = depfile(get("-MT", own_name), unit.files_read())
+        results.append((get("-MF", get("-o", "-")), rule))
+    elif has("-E"):
+        results.append((get("-o", "-"), only_preprocess(unit, arguments)))
+    else:
+        results.append((get("-o", own_name if has("-c") or has("-S") else "a.spv"), _compile(unit, arguments)))
+    if has("-MD") and not has("-M"):
+        name = get("-o", own_name)
+        results.append((get("-MF", name + ".d"), depfile(get("-MT", name), unit.files_read())))
+    write_results(results, unit.files_read())
 
 
 def _compile(unit: Unit, arguments: Arguments) -> bytes:

@@ -9,7 +9,7 @@ from shadewright.api.pipeline import Unit, compile_or_raise, options_for
 from shadewright.cli.arguments import Arguments, Flag, UsageError
 from shadewright.cli.outputs import report
 from shadewright.front.options import STAGES
-from shadewright.source.files import load
+from shadewright.source.files import load, read_file, read_stream
 from shadewright.spirv.graph import Module
 
 STANDARD_INPUT: Final = "<stdin>"
@@ -28,13 +28,17 @@ SOURCE_FLAGS: Final = [
 
 def read_input(path: str) -> bytes:
     """The file's bytes; `-` is standard input."""
-    if path == "-":
-        return sys.stdin.buffer.read()
     try:
-        with open(path, "rb", buffering=0) as file:
-            return file.read()
+        return read_stream(sys.stdin.buffer, STANDARD_INPUT) if path == "-" else read_file(path)
     except OSError as error:
-        raise UsageError(f"cannot read '{path}': {error.strerror}") from None
+        from errno import EFBIG
+
+        from shadewright.source.missing import why_missing
+
+        if error.errno == EFBIG:
+            raise  # the input is wrong, not the call
+        cause = why_missing(path) if isinstance(error, FileNotFoundError) else ""
+        raise UsageError(f"cannot read '{path}': {cause or error.strerror}") from None
 
 
 def parse_defines(definitions: list[str], default: str = "1") -> dict[str, str]:

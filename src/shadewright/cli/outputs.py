@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import os
-import stat
 import sys
 
+from shadewright._shim import TYPE_CHECKING
 from shadewright.source.diagnostics import Diagnostic, UsageError
+from shadewright.source.files import replace_file
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
 
 
 def report(diagnostics: list[Diagnostic]) -> None:
@@ -21,45 +25,32 @@ def write_output(path: str | None, content: str | bytes) -> None:
         sys.stdout.flush()
         sys.stdout.buffer.write(data)
         sys.stdout.flush()
-        return
-    try:
-        _replace(path, data)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, path) from None
+    else:
+        replace_file(path, data)
 
 
-def _replace(path: str, data: bytes) -> None:
-    try:
-        mode = os.stat(path).st_mode
-    except FileNotFoundError:
-        mode = 0
-    if mode and not stat.S_ISREG(mode):  # such as /dev/null or a pipe
-        with open(path, "wb") as file:
-            file.write(data)
-        return
-    if os.path.islink(path):
-        path = os.path.realpath(path)
-    partial = os.path.join(os.path.dirname(path), f".shadewright-{os.urandom(6).hex()}.part")
-    try:
-        with open(partial, "xb") as file:
-            file.write(data)
-        if mode:
-            os.chmod(partial, stat.S_IMODE(mode))
-        os.replace(partial, path)
-    except BaseException:
-        if os.path.exists(partial):
-            os.remove(partial)
-        raise
+def write_results(results: Sequence[tuple[str, str | bytes]], sources: list[str]) -> None:
+    """Writes each path's content, once it is clear that none would replace a source or another result."""
+    seen: set[str] = set()
+    for path, _ in results:
+        if path in seen and path != "-":
+            raise UsageError(f"two outputs would be written to '{path}'")
+        seen.add(path)
+        _protect(sources, path)
+    for path, content in results:
+        write_output(path, content)
 
 
 def protect_source(source: str, output: str) -> None:
     """Refuses an output file that is the source itself."""
-    try:
-        same = source != "-" and os.path.samefile(source, output) and os.path.isfile(output)
-    except OSError:
-        return
-    if same:
-        raise UsageError(f"the output '{output}' would overwrite the source")
+    _protect([source], output)
+
+
+def _protect(sources: list[str], output: str) -> None:
+    if output != "-" and os.path.isfile(output):
+        for source in sources:
+            if source != "-" and os.path.exists(source) and os.path.samefile(source, output):
+                raise UsageError(f"the output '{output}' would overwrite the source '{source}'")
 
 
 def depfile(target: str, prerequisites: list[str]) -> str:

@@ -104,6 +104,22 @@ class CompileError(Exception):
         return "\n".join([str(diagnostic) for diagnostic in self.diagnostics])
 
 
+@final
+class InFile:
+    """`with InFile(path):` gives that name to the errors inside that have no place of their own."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        if isinstance(error, CompileError):
+            for diagnostic in error.diagnostics:
+                diagnostic.path = diagnostic.path or self.path
+
+
 class UsageError(ValueError):
     """The call is wrong, as opposed to the shader."""
 

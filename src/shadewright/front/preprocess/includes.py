@@ -8,6 +8,7 @@ from shadewright._shim import final
 from shadewright.front.options import Options
 from shadewright.front.preprocessed import Preprocessed
 from shadewright.source.diagnostics import CompileError, failure
+from shadewright.source.files import ConfinedLoader, load
 from shadewright.source.token import Token
 
 
@@ -32,12 +33,14 @@ class Includes:
         name = name.replace("\\", "/")
         prefix = self._virtual_prefix(name)
         folders = [self.options.virtual_dirs[prefix]] if prefix else self._folders(quoted, place)
+        paths = []
         for folder in folders:
             path = self._joined(folder, name[len(prefix) :].lstrip("/") if prefix else name)
             text = self._load(path, place)
             if text is not None:
                 return path, text
-        raise self._not_found(name, folders, place)
+            paths.append(path)
+        raise self._not_found(name, folders, paths, place)
 
     def real_path(self, path: str) -> str:
         resolve = self.options.real_path
@@ -80,30 +83,33 @@ class Includes:
                 self.result.missing.append(path)
         return self.texts[path]
 
-    def _not_found(self, name: str, folders: list[str], place: Token) -> CompileError:
+    def _not_found(self, name: str, folders: list[str], paths: list[str], place: Token) -> CompileError:
         error = failure(f"cannot find the included file '{name}'", place)
         diagnostic = error.diagnostics[0]
         if not folders or self.options.loader is None:
             diagnostic.note("no include folders were given")
-            return error
-        for folder in folders:
-            other = _in_any_case(folder, name) if self.options.real_path is None else ""
-            if other and self._load(other, place) is not None:
-                diagnostic.note(f"'{other}' differs only in letter case, which matters on this file system")
-                return error
-        diagnostic.note("looked in " + ", ".join([f"'{folder or '.'}'" for folder in dict.fromkeys(folders)]))
+        elif "\ufffd" in name:
+            diagnostic.note("this name has bytes that are not UTF-8; save the including file as UTF-8")
+        elif cause := self._cause(paths, place):
+            diagnostic.note(cause)
+        else:
+            diagnostic.note("looked in " + ", ".join([f"'{folder or '.'}'" for folder in dict.fromkeys(folders)]))
+            if isinstance(self.options.loader, ConfinedLoader):
+                diagnostic.note("only files below the include folders are read")
         return error
 
+    def _cause(self, paths: list[str], place: Token) -> str:
+        """Tells nothing of a file that the loader would not give."""
+        from shadewright.source.missing import near_miss, why_missing
 
-def _in_any_case(folder: str, name: str) -> str:
-    path = folder
-    for part in name.split("/"):
-        try:
-            entries = [".", "..", *sorted(os.listdir(path or "."))]
-        except OSError:
-            return ""
-        matches = [entry for entry in entries if entry.lower() == part.lower()]
-        if not matches:
-            return ""
-        path = os.path.join(path, part if part in matches else matches[0])
-    return path
+        loader = self.options.loader
+        for path in paths:
+            cause = ""
+            if loader is load:
+                cause = why_missing(path)
+            elif self.options.real_path is None:
+                other = near_miss(path)
+                cause = why_missing(path) if other and self._load(other, place) is not None else ""
+            if cause:
+                return cause
+        return ""
