@@ -63,7 +63,18 @@ def test_every_key_is_documented():
         ("format = true", 1, "takes a whole number"),
         ("format = 1\n\noutput = [", 3, "not valid TOML"),
         ("format = 1\nformat = 1\n", 2, "not valid TOML"),
-        ("format = 1\nx = " + "[" * 5000, 1, "nested too deeply"),
+        ("format = 1\nx = " + "[" * 5000, 2, "nested too deeply"),
+        ("format = 1\n" + "x." * 100_000 + "x = 1", 2, "nested too deeply"),
+        ("format = 1\ndefines.A = " + "9" * 5000, 2, "too many digits"),
+        ("format = 1\ndefines.A = 0x" + "f" * 5000, 2, "too many digits"),
+        ('format = 1\noutput = "out\\shaders"', 2, "not valid TOML"),
+        ('format = 1\noutput = "out\\textures"', 2, "write a path with /"),
+        ('format = 1\n"\\u006Futput" = 3', 2, "takes a string"),
+        (SHADER + '[targets.hlsl]\n\nshader_model = "7.3"', 6, "unknown shader model '7.3'"),
+        (SHADER + '[targets.glsl]\nglsl_vulkan = true\nglsl_version = "100"', 6, "Vulkan does not take"),
+        (SHADER + '[shaders.b]\nsources = [\n"a.vert", # "b.vert",\n"b.vert"]', 7, "both 'vert'"),
+        (SHADER + '[[shaders.b.sources]]\nfile = "a.vert"\n[[shaders.b.sources]]\nentry = "f"', 6, "key 'file'"),
+        (SHADER + '[shaders.b]\nsources = { file = "a.hlsl", profile = "ps_²_0" }', 5, "unknown profile"),
         ("format = 1\n# optimise = true\noptimise = true", 3, "unknown key 'optimise'; did you mean 'optimize'?"),
         ("format = 1\n[shader.a]", 2, "did you mean 'shaders'"),
         ('format = 1\ntarget_env = "vulkan13"', 2, "did you mean 'vulkan1.3'"),
@@ -98,6 +109,11 @@ def test_mistakes_are_placed(text, line, message):
         sw.build_project()
     (diagnostic,) = raised.value.diagnostics
     assert (diagnostic.file, diagnostic.line) == ("shaders.toml", line) and message in diagnostic.message
+
+
+def test_a_target_that_no_shader_uses_may_have_any_version():
+    text = SHADER + 'targets = "spirv"\n[targets.spirv]\n[targets.hlsl]\nshader_model = "7.3"'
+    assert list(load_project("shaders.toml", text).shaders[0].targets) == ["spirv"]
 
 
 def test_an_editor_gets_the_settings_of_a_file():

@@ -1,15 +1,18 @@
-"""Checked access to a TOML document, with errors at the line of the key."""
+"""Checked access to a TOML document, with errors at the line of the key or the list's item."""
 
 from __future__ import annotations
 
 from shadewright._shim import TYPE_CHECKING, Any
 from shadewright.front.tokens import NAME
 from shadewright.source.diagnostics import CompileError, failure
+from shadewright.source.files import expect_text
 from shadewright.source.suggest import nearest
 from shadewright.source.token import SourceFile, Token
 
 if TYPE_CHECKING:
     from collections.abc import Collection
+
+    from shadewright.build.toml_places import Route
 
 _KINDS = {
     str: "a string",
@@ -19,20 +22,41 @@ _KINDS = {
     list: "a list",
     dict: "a table",
 }
-_MARK = "--at-"
+MAX_DEPTH = 100  # of keys and lists; tomllib's time and memory grow with its square
+
+
+class Document:
+    def __init__(self, file: SourceFile) -> None:
+        self.file = file
+        self._offsets: dict[Route, int] | None = None
+
+    def error(self, offset: int, message: str, word: str = "") -> CompileError:
+        return failure(message, Token(NAME, word, self.file, offset, 0, None))
+
+    def offsets(self) -> dict[Route, int]:
+        """Raises CompileError past the limit of nesting."""
+        from shadewright.build.toml_places import places
+
+        if self._offsets is None:
+            self._offsets = {}
+            for route, offset in places(self.file.text):
+                if len(route) > MAX_DEPTH:
+                    raise self.error(offset, f"the values are nested too deeply; the limit is {MAX_DEPTH} levels")
+                self._offsets.setdefault(route, offset)
+        return self._offsets
 
 
 class Value:
     """A value, and the keys and list indices that lead to it."""
 
-    def __init__(self, file: SourceFile, route: tuple[str | int, ...], data: Any) -> None:
-        self.file = file
+    def __init__(self, document: Document, route: Route, data: Any) -> None:
+        self.document = document
         self.route = route
         self.data = data
         self.key = next((step for step in reversed(route) if isinstance(step, str)), "")
 
     def error(self, message: str) -> CompileError:
-        return failure(message, Token(NAME, self.key, self.file, self._offset(), 0, None))
+        return self.document.error(self.document.offsets().get(self.route, 0), message, self.key)
 
     def expect(self, *kinds: type) -> Any:
         if type(self.data) not in kinds:
@@ -41,8 +65,11 @@ class Value:
 
     def text(self) -> str:
         text: str = self.expect(str)
-        if not text or not text.isprintable():
-            raise self.error(f"'{self.key}' must not be empty or hold control characters")
+        if not text or any(c < " " or "\x7f" <= c < "\xa0" for c in text):
+            hint = "; write a path with /, since \\ starts an escape" if text else ""
+            raise self.error(f"'{self.key}' must not be empty or hold control characters{hint}")
+        if "\ufffd" in text:
+            raise self.error(f"'{self.key}' has bytes that are not UTF-8; save the file as UTF-8")
         return text
 
     def choice(self, known: Collection[str]) -> str:
@@ -51,7 +78,7 @@ class Value:
         return self.text()
 
     def table(self, known: Collection[str] | None = None) -> dict[str, Value]:
-        members = {key: Value(self.file, (*self.route, key), data) for key, data in self.expect(dict).items()}
+        members = {key: Value(self.document, (*self.route, key), data) for key, data in self.expect(dict).items()}
         for key, member in members.items():
             if known is not None and key not in known:
                 raise member.error(f"unknown key {key!r}; {advice(key, known)}")
@@ -61,26 +88,7 @@ class Value:
         """A lone value stands for a list of one."""
         if not isinstance(self.data, list):
             return [self]
-        return [Value(self.file, (*self.route, index), data) for index, data in enumerate(self.data)]
-
-    def _offset(self) -> int:
-        """tomllib keeps no places. So tag each spelling of the key with its offset, and see which tag lands here."""
-        import re
-        import tomllib
-
-        spelling = rf"""(?<![\w-]){re.escape(self.key)}(?=["']?[ \t]*[=.\]])"""
-        try:
-            tagged = tomllib.loads(re.sub(spelling, lambda at: f"{at[0]}{_MARK}{at.start()}", self.file.text))
-        except tomllib.TOMLDecodeError:
-            return max(0, self.file.text.find(self.key))
-        found: list[tuple[str, Any]] = [("", tagged)]
-        for step in self.route:
-            if isinstance(step, int):
-                found = [(tag, data[step]) for tag, data in found if isinstance(data, list) and step < len(data)]
-            else:
-                members = [member for _, data in found if isinstance(data, dict) for member in data.items()]
-                found = [(key.partition(_MARK)[2], data) for key, data in members if key.partition(_MARK)[0] == step]
-        return int(found[0][0]) if found and found[0][0].isdigit() else 0
+        return [Value(self.document, (*self.route, index), data) for index, data in enumerate(self.data)]
 
 
 def advice(name: str, known: Collection[str]) -> str:
@@ -92,15 +100,25 @@ def parse(path: str, text: str) -> Value:
     import re
     import tomllib
 
-    file = SourceFile(path, text)
+    expect_text(path, text)
+    document = Document(SourceFile(path, text))
+    text = document.file.text
+    if any(line.count(".") > MAX_DEPTH for line in text.split("\n")):
+        document.offsets()  # refuses a key with too many parts
     try:
-        return Value(file, (), tomllib.loads(file.text))
+        return Value(document, (), tomllib.loads(text))
     except RecursionError:
-        raise Value(file, (), None).error("the values are nested too deeply") from None
-    except ValueError as error:
-        place = re.search(r" \(at line (\d+), column (\d+)\)", str(error))
-        offset = len(file.text.rstrip())
+        document.offsets()
+        raise document.error(0, "the values are nested too deeply") from None
+    except tomllib.TOMLDecodeError as error:
+        place = re.search(r" \(at line (\d+), column (\d+)\)$", str(error))
+        offset = len(text.rstrip())
         if place:
-            offset = sum(len(line) + 1 for line in file.text.split("\n")[: int(place[1]) - 1]) + int(place[2]) - 1
-        reason = str(error).partition(" (at ")[0]
-        raise failure(f"this is not valid TOML: {reason}", Token(NAME, "", file, offset, 0, None)) from None
+            offset = sum(len(line) + 1 for line in text.split("\n")[: int(place[1]) - 1]) + int(place[2]) - 1
+        refusal = document.error(offset, f"this is not valid TOML: {str(error).rpartition(' (at ')[0]}")
+        if "\\" in text[max(0, offset - 2) : offset + 1]:
+            refusal.diagnostics[0].note("write a path with /, or in 'single quotes'")
+        raise refusal from None
+    except ValueError:  # Python converts only so many digits
+        longest = max(re.finditer(r"[\d_]+", text), key=lambda digits: len(digits[0]))
+        raise document.error(longest.start(), "this number has too many digits") from None

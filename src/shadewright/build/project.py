@@ -14,7 +14,7 @@ from shadewright.api.targets import TARGETS
 from shadewright.build.document import Value, parse
 from shadewright.front.options import STAGES, Options
 from shadewright.source.diagnostics import Diagnostic, UsageError
-from shadewright.source.files import decode
+from shadewright.source.files import decode, read_file
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -69,12 +69,19 @@ class Shader:
 
     def variants(self) -> Iterable[Variant]:
         """Each combination that is not excluded. The last macro of the matrix changes fastest."""
-        from itertools import product
+        from itertools import compress, product
 
-        for values in product(*self.matrix.values()):
-            variant = dict(zip(self.matrix, values, strict=True))
-            if not any(all(macro_text(variant[name]) in rule[name] for name in rule) for rule in self.exclude):
-                yield variant
+        combinations = product(*self.matrix.values())
+        fitting: Iterable[int] = [(1 << len(self.exclude)) - 1]  # for each combination, a bit for each rule that fits
+        for name, values in self.matrix.items():
+            if len(values) > 1:  # a lone value fits every rule
+                fitting = _narrowed(fitting, [self._rules_fitting(name, value) for value in values])
+        for values_chosen in compress(combinations, (not rules for rules in fitting)):
+            yield dict(zip(self.matrix, values_chosen, strict=True))
+
+    def _rules_fitting(self, name: str, value: Setting) -> int:
+        text = macro_text(value)
+        return sum(1 << at for at, rule in enumerate(self.exclude) if name not in rule or text in rule[name])
 
     def options(self, source: Source, variant: Variant, root: str = "") -> Options:
         """For the front end, without a loader. The folders are joined to `root`."""
@@ -98,7 +105,10 @@ class Project:
         self.shaders: list[Shader] = []
 
     def missing(self, file: str) -> Diagnostic:
-        return self.mentions[file].error(f"there is no file '{file}'").diagnostics[0]
+        from shadewright.source.missing import why_missing
+
+        diagnostic = self.mentions[file].error(f"there is no file '{file}'").diagnostics[0]
+        return diagnostic.note(cause) if (cause := why_missing(file, self.root)) else diagnostic
 
     def options_for_file(self, path: str) -> Options:
         """For editors, with absolute folders: a listed file's first variant, or else the top-level settings."""
@@ -108,6 +118,10 @@ class Project:
                 if os.path.realpath(os.path.join(self.root, source.file)) == real:
                     return shader.options(source, next(iter(shader.variants())), self.root)
         return self.common.options(Source(path), {}, self.root)
+
+
+def _narrowed(fitting: Iterable[int], masks: list[int]) -> Iterable[int]:
+    return (rules & mask for rules in fitting for mask in masks)
 
 
 def macro_text(value: Setting) -> str | None:
@@ -126,10 +140,7 @@ def find_project(folder: str) -> str | None:
 
 def load_project(path: str, text: str | None = None) -> Project:
     """Raises CompileError, with the place in the file, or OSError."""
-    if text is None:
-        with open(path, "rb") as file:
-            text = decode(file.read())
-    document = parse(path, text)
+    document = parse(path, decode(read_file(path)) if text is None else text)
     _check_format(document)
     keys = document.table(PROJECT_KEYS)
     project = Project(path)
@@ -141,9 +152,12 @@ def load_project(path: str, text: str | None = None) -> Project:
         if not prefix.strip("/") or "\\" in prefix:
             raise folder.error('a virtual folder has a name such as "/Engine", with forward slashes')
         common.virtual_dirs[prefix.rstrip("/")] = _path(folder)
-    targets = {name: _target(name, value) for name, value in _named(keys, "targets").items()}
-    common.targets = targets or {"spirv": {"to": "spirv"}}
+    targets = _named(keys, "targets")
+    common.targets = {name: _target(name, value) for name, value in targets.items()} or {"spirv": {"to": "spirv"}}
     project.shaders = [_shader(name, value, project) for name, value in _named(keys, "shaders").items()]
+    for name, value in targets.items():
+        if any(name in shader.targets for shader in project.shaders):  # format 1 lets an unused target be wrong
+            _check_version(value.table(), common.targets[name])
     return project
 
 
@@ -155,7 +169,7 @@ def _check_format(document: Value) -> None:
         raise document.error(f"the file must start with 'format = {FORMAT}'")
     if stated.expect(int) != FORMAT:
         hint = "; upgrade Shadewright" if stated.data > FORMAT else ""
-        raise stated.error(f"this release reads format {FORMAT}, not {stated.data}{hint}")
+        raise stated.error(f"this release reads format {FORMAT}, not {_setting(stated)}{hint}")
 
 
 def _members(keys: dict[str, Value], key: str) -> dict[str, Value]:
@@ -199,6 +213,8 @@ def _setting(value: Value) -> Setting:
     setting: Setting = value.expect(int, float, bool, str)
     if isinstance(setting, float) and setting - setting != 0:
         raise value.error(f"'{value.key}' takes a finite number")
+    if isinstance(setting, int) and setting.bit_length() > 1024:
+        raise value.error("this number has too many digits")
     return setting
 
 
@@ -213,6 +229,20 @@ def _target(name: str, value: Value) -> dict[str, Any]:
             raise option.error(f"'{key}' is for {', '.join(languages)}, but this target is {target['to']}")
         target[key] = option.choice(["opengl"]) if key == "clip_space" else option.expect(kind)
     return target
+
+
+def _check_version(keys: dict[str, Value], target: dict[str, Any]) -> None:
+    try:
+        if (key := "shader_model") in keys:
+            from shadewright.back.hlsl.shader import _model_number as model_number
+
+            model_number(target[key])
+        elif (key := "glsl_version") in keys:
+            from shadewright.back.glsl.dialect import Dialect
+
+            Dialect(target[key], target.get("glsl_vulkan", False))
+    except UsageError as mistake:
+        raise keys[key].error(str(mistake)) from None
 
 
 def _shader(name: str, value: Value, project: Project) -> Shader:
