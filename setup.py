@@ -5,13 +5,15 @@ With SHADEWRIGHT_PURE=1, or with no working C compiler, the package is installed
 
 import marshal
 import os
-import runpy
 import shutil
 import sys
 import tempfile
+from collections.abc import Set
 from concurrent.futures import ThreadPoolExecutor
 from fnmatch import fnmatch
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
 from setuptools import setup
 from setuptools.command.build_ext import build_ext
@@ -33,18 +35,16 @@ UNCOMPILED = [
     "*_table.py",
     # Cold code, and code whose time goes to a library.
     "amdgpu/*",
-    *(f"back/glsl/{name}.py" for name in "builtins loops memory special units".split()),
-    *(f"back/hlsl/{name}.py" for name in "builtins doubles keywords library primitives rays".split()),
-    *(f"back/hlsl/{name}.py" for name in "spellings tessellation waves widths".split()),
-    *(f"back/wgsl/{name}.py" for name in "arrays special uniformity".split()),
+    *(f"back/hlsl/{name}.py" for name in "builtins doubles keywords library spellings".split()),
+    *(f"back/hlsl/{name}.py" for name in "primitives rays tessellation".split()),
     *(f"front/hlsl/{name}.py" for name in "bit_fields heaps inline_spirv input_reads meshes pointers".split()),
-    *(f"front/hlsl/{name}.py" for name in "root_signatures templates".split()),
+    *(f"front/hlsl/{name}.py" for name in "legacy packed_locations root_signatures templates".split()),
     *(f"front/glsl/{name}.py" for name in "heaps signature_text spirv_intrinsics".split()),
     "front/minifloats.py",
     "cli/cross_reflection.py",
     "build/*",
     "cli/build.py",
-    "reflect/*",
+    *(f"reflect/{name}.py" for name in "host_layout model structs".split()),
     "api/reflection.py",
     "format/*",
     "lsp/*",
@@ -54,12 +54,14 @@ UNCOMPILED = [
     "cli/reflect.py",
     "cli/graph.py",
     "cli/structs.py",
+    "cli/response_files.py",
+    "source/missing.py",
     "source/render.py",
     "spirv/narrow_types.py",
     "spirv/picture.py",
 ]
 # Small, and on the path of every compile, where a compiled module loads faster than a file is found.
-COMPILED_ANYWAY = ["spirv/tables/__init__.py", "front/glsl/tables/__init__.py", "front/glsl/tables/requirements.py"]
+COMPILED_ANYWAY = ["*/tables/__init__.py", "front/glsl/tables/requirements.py"]
 # These run once for each character, token or instruction, and gain from the inlining of -O2. The rest get -O1.
 HOTTEST = [
     "source/*",
@@ -70,11 +72,14 @@ HOTTEST = [
     *(f"front/glsl/{name}.py" for name in "parser reach specs variables".split()),
     *(f"front/lower/{name}.py" for name in "declarations emitter expressions statements".split()),
     *(f"spirv/{name}.py" for name in "graph forms reader writer".split()),
+    *(f"back/{name}.py" for name in "expr uses writer instructions language names program".split()),
+    *(f"back/{name}.py" for name in "structure statements printer types".split()),
 ]
 FROZEN = [
     "spirv/spec.py",
     *(f"spirv/tables/{name}.py" for name in "forms needs".split()),
     *(f"front/glsl/tables/{name}.py" for name in "extensions functions textures type_names variables words".split()),
+    *(f"front/hlsl/tables/{name}.py" for name in "intrinsics methods semantics words".split()),
 ]
 BUNDLE_BYTES = 3_000_000
 JOBS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -163,10 +168,7 @@ class ParallelBuild(build_ext):
 
 
 class FrozenTables(build_py):
-    """Installs the tables that every compile loads already evaluated, which saves a sixth of our start-up.
-
-    Each source, which type checkers need, is installed as the module's stub.
-    """
+    """Evaluates the tables that every compile loads, which saves a quarter of our start-up. See scripts/thaw.py."""
 
     def run(self) -> None:
         if self.distribution.ext_modules:  # a module that an earlier build compiled would hide its new source
@@ -175,25 +177,31 @@ class FrozenTables(build_py):
         if not self.distribution.ext_modules:
             return
         sys.path.insert(0, str(PACKAGE.parent))
-        for name in FROZEN:
-            installed = Path(self.build_lib, "shadewright", name)
-            installed.rename(installed.with_suffix(".pyi"))
-            installed.write_text(frozen(runpy.run_path(str(PACKAGE / name)), name == "spirv/spec.py"))
+        data, extents = b"", {}
+        for path in FROZEN:
+            table = import_module("shadewright." + path.removesuffix(".py").replace("/", "."))
+            start, data = len(data), data + frozen(table)
+            extents[table.__name__] = (start, len(data))
+        Path(self.build_lib, "shadewright/tables.marshal").write_bytes(data)
+        with Path(self.build_lib, "shadewright/_shim.py").open("a") as shim:
+            shim.write(f"_EXTENTS = {extents!r}\n" + Path("scripts/thaw.py").read_text())
 
 
-def frozen(names: dict, classes_too: bool) -> str:
-    """Classes of constants become namespaces, which are much quicker to make."""
+def frozen(table: ModuleType) -> bytes:
+    """A module's data, and its own classes of numbers. Any other code in it is a TypeError."""
 
-    def public(namespace: dict, kinds: tuple) -> dict:
-        return {name: value for name, value in namespace.items() if name[0] != "_" and isinstance(value, kinds)}
+    def public(owner: object) -> dict:
+        return {name: value for name, value in vars(owner).items() if name[0] != "_"}
 
-    data = public(names, (int, str, tuple, list, dict, frozenset))
-    classes = {name: public(vars(kind), (int,)) for name, kind in public(names, (type,)).items() if classes_too}
-    return (
-        "import marshal, sys\n"
-        f"_data, _classes = marshal.loads({marshal.dumps((data, classes))!r})\n"
-        "globals().update(_data, **{name: type(sys.implementation)(**row) for name, row in _classes.items()})\n"
-    )
+    data, classes = {}, {}
+    for name, value in public(table).items():
+        if isinstance(value, int | str | bytes | tuple | list | dict | Set):
+            data[name] = value
+        elif getattr(value, "__module__", "") == table.__name__:
+            if not public(value):
+                raise TypeError(f"{table.__name__}.{name} cannot be frozen")
+            classes[name] = "".join(f" {key}={number:d}" for key, number in public(value).items()) + " "
+    return marshal.dumps((data, classes))
 
 
 def launcher(compiled: bool) -> dict:
@@ -204,7 +212,7 @@ def launcher(compiled: bool) -> dict:
     local = os.name == "posix" and "CIBUILDWHEEL" not in os.environ
     if compiled and local and " " not in sys.executable and len(sys.executable) < 120:
         return {"scripts": ["scripts/shadewright"], "entry_points": {}}
-    return {"entry_points": {"console_scripts": ["shadewright = shadewright.cli.main:run"]}}
+    return {"entry_points": {"console_scripts": ["shadewright = shadewright.__main__:run"]}}
 
 
 compiled = os.environ.get("SHADEWRIGHT_PURE", "0") in ("", "0") and can_compile()

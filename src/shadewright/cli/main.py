@@ -1,24 +1,11 @@
 """The `shadewright` command. Exit status: 0 done, 1 the input is wrong, 2 the call is wrong."""
 
-# ruff: noqa: F401, F811
 from __future__ import annotations
 
 import gc
 import os
 import sys
 
-# Compiled, these come straight from the shared library. If first met as parents, or by an uncompiled module,
-# each would be looked for on disk.
-import shadewright._empty
-import shadewright.api
-import shadewright.front
-import shadewright.front.check
-import shadewright.front.glsl
-import shadewright.front.glsl.tables
-import shadewright.front.lower
-import shadewright.source
-import shadewright.spirv
-import shadewright.spirv.tables
 from shadewright import __version__
 from shadewright._guard import WORKING
 from shadewright._shim import Final
@@ -117,7 +104,7 @@ def _dispatch(name: str, argv: list[str]) -> int:
         meant = f"compile {name}" if os.path.isfile(name) else nearest(name, COMMANDS)
         raise UsageError(f"unknown command '{name}'" + (f"; did you mean '{meant}'?" if meant else ""))
     if name == "compile":
-        import shadewright.cli.compile  # straight from the shared library, as above
+        import shadewright.cli.compile  # noqa: F401  (compiled, this comes from the shared library with no search)
     command = __import__(f"shadewright.cli.{name.replace('-', '_')}", fromlist=["main"])
     if name in _LONG_RUNNING:
         return int(command.main(argv))
