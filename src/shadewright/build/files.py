@@ -14,6 +14,7 @@ from shadewright.source.files import load
 
 TEXT = "text:"  # answered by the file's text, None if there is no such file, or the errno of a failed read
 REAL = "real:"  # answered by the path with its links resolved
+WHY = "why:"  # answered by a sentence about what lies where a missing file should
 NAME_DIGITS = 16  # of a digest, in the name of an output
 Answers = dict[str, str | int | None]
 
@@ -33,7 +34,7 @@ def compiler_digest() -> str:
     for folder, folders, names in os.walk(os.path.dirname(shadewright.__file__)):
         folders[:] = sorted(name for name in folders if name != "__pycache__")
         for name in sorted(names):
-            if name.endswith(".py") and name != "spec.py":  # a compiled install rewrites that one
+            if name.endswith(".py") and name != "_shim.py":  # a compiled install rewrites that one
                 with open(os.path.join(folder, name), "rb", buffering=0) as file:
                     parts.append(digest(file.read()))
     return digest("".join(parts))
@@ -63,6 +64,9 @@ class Files:
     def real_path(self, path: str) -> str:
         return str(self.answer(REAL + path))
 
+    def why_missing(self, path: str) -> str:
+        return str(self.answer(WHY + path))
+
     def digest_of(self, questions: list[str]) -> str:
         for question in questions:
             if question not in self._digests:
@@ -79,6 +83,10 @@ class Files:
 
 
 def _ask(root: str, question: str) -> str | int | None:
+    if question.startswith(WHY):
+        from shadewright.source.missing import why_missing
+
+        return why_missing(question.removeprefix(WHY), root)
     path = os.path.join(root, question.partition(":")[2])
     if question.startswith(REAL):
         return os.path.realpath(path).removeprefix(os.path.join(os.path.realpath(root), ""))

@@ -16,6 +16,7 @@ from shadewright.api.targets import TARGETS, TRANSLATED, Target, c_identifier, e
 from shadewright.build.choices import Choices
 from shadewright.build.files import NAME_DIGITS, Answers, Files, Unanswered, digest
 from shadewright.build.messages import Message, message_of
+from shadewright.front.glsl.reuse import Reuse
 from shadewright.front.lexed import Lexed
 from shadewright.front.preprocess.digest import meaning, places
 from shadewright.reflect.interface import Reflector
@@ -54,6 +55,9 @@ def survey(shader: Shader, files: Files, variants: list[Variant]) -> tuple[list[
 def make(shader: Shader, files: Files, variants: list[Variant]) -> tuple[list[Record], dict[str, bytes]]:
     """Compiles. Returns a record for each variant, and the contents of their files by digest."""
     batch = _Batch(shader, files)
+    if len(variants) > 1:
+        for lexed in batch.lexed:
+            lexed.reuse = Reuse()
     return [batch.record(variant) for variant in variants], batch.contents
 
 
@@ -91,6 +95,7 @@ class _Batch:
         for source, lexed in zip(self.shader.sources, self.lexed, strict=True):
             options = self.shader.options(source, variant)
             options.loader, options.real_path, options.lexed = self.files.load, self.files.real_path, lexed
+            options.why_missing = self.files.why_missing
             units.append(Unit(source.file, self.files.load(source.file) or "", options))
         return units
 

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 
 from shadewright.build.files import compiler_digest
 from shadewright.source.diagnostics import CompileError, UsageError, failure
+from shadewright.source.missing import require_extra
 
 Tag = TypeVar("Tag")
 _CHILD = (
@@ -117,11 +118,10 @@ class Cluster(_Pool):
     share_files = False
 
     def __init__(self, address: str) -> None:
-        try:
-            from distributed import Client
-            from distributed.comm.addressing import get_address_host_port
-        except ImportError:
-            raise UsageError("a scheduler needs Dask: pip install 'shadewright[dask]'") from None
+        require_extra("a scheduler", "dask", ["dask", "distributed"])
+        from distributed import Client
+        from distributed.comm.addressing import get_address_host_port
+
         try:
             get_address_host_port(address)
         except (ValueError, NotImplementedError):

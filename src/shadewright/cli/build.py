@@ -15,6 +15,7 @@ from shadewright.build.project import FILE_NAME, find_project
 from shadewright.cli.arguments import Arguments, Command, Flag, UsageError
 from shadewright.cli.outputs import depfile, report, write_output
 from shadewright.source.diagnostics import CompileError
+from shadewright.source.missing import require_extra
 
 COMMAND = Command(
     "build",
@@ -44,8 +45,7 @@ def main(argv: list[str]) -> int:
     path = arguments.files[0] if arguments.files else os.path.relpath(find_project(".") or FILE_NAME)
     if not arguments.has("--watch"):
         return _run(*_prepared(path, arguments), arguments)
-    if find_spec("watchfiles") is None:
-        raise UsageError("--watch needs watchfiles: pip install 'shadewright[build]'")
+    require_extra("--watch", "build", ["watchfiles"])
     from shadewright.build.watch import wait_for_change
 
     first = True

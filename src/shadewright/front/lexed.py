@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-from shadewright._shim import final
+from shadewright._shim import TYPE_CHECKING, final
 from shadewright.source.token import SourceFile, Token
+
+if TYPE_CHECKING:
+    from shadewright.front.glsl.reuse import Reuse
 
 
 @final
 class LexedFile:
     def __init__(self, file: SourceFile) -> None:
         self.file = file
+        self.ends_comments = False  # a backslash at the end of a comment was taken as text
         # By where a scan starts and its kind: the tokens, which nobody may change, and where it ends.
         self.scans: dict[int, tuple[list[Token], int]] = {}
 
@@ -27,6 +31,7 @@ class Lexed:
         self.main: LexedFile | None = None
         self.headers: dict[tuple[Token, str], LexedFile] = {}  # by the #include's operand and the path
         self.found: dict[tuple[Token, str, bool], tuple[str, str]] = {}  # by the operand, its name and its quoting
+        self.reuse: Reuse | None = None  # set it to share checked GLSL too; each variant then ends the one before
 
     def ask(self, name: str) -> None:
         if name in self.watched:

@@ -117,32 +117,45 @@ def _quoted_end(code: str, start: i64) -> i64:
             i += 1
 
 
-def join_lines(file: SourceFile, in_comments: bool) -> None:
-    """Sets `file.code`: continued lines joined, and a newline at the end, at which every scan stops."""
+def join_lines(file: SourceFile, in_comments: bool) -> bool:
+    """Sets `file.code`: continued lines joined, and a newline at the end, at which every scan stops.
+
+    Returns whether a comment was left ending in a backslash.
+    """
     text = file.text
     file.joints = []
     file.line_starts = []
     at = text.find("\\")
+    pieces: list[str] = []
+    start = 0
     keeps_some = False
     while at >= 0:
-        # The second byte of a Shift-JIS character can look like a backslash.
-        doubtful = not in_comments or ord(text[at - 1]) > 127
         if text.startswith("\n", at + 1):
-            if doubtful and _in_line_comment(text, at):
+            line = text[text.rfind("\n", 0, at) + 1 : at]
+            if not in_comments and _ends_in_line_comment(line):
                 keeps_some = True
-            else:
+            # The second byte of a Shift-JIS character can look like a backslash.
+            elif ord(text[at - 1]) < 128 or not _is_misread(line):
                 file.joints.append(at - 2 * len(file.joints))
+                pieces.append(text[start:at])
+                start = at + 2
         at = text.find("\\", at + 1)
-    if keeps_some:
-        cuts = [joint + 2 * index for index, joint in enumerate(file.joints)]
-        text = "".join([text[cut + 2 : end] for cut, end in zip([-2, *cuts], [*cuts, len(text)], strict=True)])
-    elif file.joints:
-        text = text.replace("\\\n", "")
-    file.code = text if text.endswith("\n") else text + "\n"
+    pieces.append(text[start:])
+    if not pieces[-1].endswith("\n"):
+        pieces.append("\n")
+    file.code = "".join(pieces)
+    return keeps_some
 
 
-def _in_line_comment(text: str, at: int) -> bool:
-    return "//" in text[text.rfind("\n", 0, at) + 1 : at].rpartition("*/")[2]
+def _is_misread(line: str) -> bool:
+    """Whether it has the marks that decoders leave for bytes that are not UTF-8, or reads as Latin-1's controls."""
+    return any([c == "\ufffd" or "\x80" <= c <= "\x9f" or 0xDC80 <= ord(c) <= 0xDCFF for c in line])
+
+
+def _ends_in_line_comment(line: str) -> bool:
+    """A `//` that a `*/` follows is inside a block comment, unless that comment opens after it."""
+    pieces = line.split("*/")
+    return "//" in pieces.pop() or any([0 <= piece.find("//") < piece.find("/*") for piece in pieces])
 
 
 @final

@@ -47,6 +47,7 @@ class Options:
         self.gather_uniforms = True  # False makes a loose uniform an error under Vulkan
         self.loader: Callable[[str], str | None] | None = None  # a path's text, or None if there is no such file
         self.real_path: Callable[[str], str] | None = None  # resolves links, if the loader's files are not local
+        self.why_missing: Callable[[str], str] | None = None  # what lies there instead, for such a loader
         self.lexed: Lexed | None = None  # work shared between the variants of one source
         self.search_includers = lang == "hlsl"  # #include "x" also looks beside every file that led to it
         self.version = 0  # of GLSL; if set, it and `profile` win over #version

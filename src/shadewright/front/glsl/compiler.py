@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from shadewright._guard import WORKING
-from shadewright._shim import Final
+from shadewright._shim import TYPE_CHECKING, Final
 from shadewright.front.check.calls import check_call_graph
 from shadewright.front.glsl.checker import GlslChecker
 from shadewright.front.glsl.context import Context
@@ -20,6 +20,9 @@ from shadewright.front.preprocessed import Directive, Preprocessed
 from shadewright.front.syntax import Evaluate, FunctionDeclaration, Missing, Stmt
 from shadewright.source.diagnostics import Diagnostics
 from shadewright.spirv.graph import Module
+
+if TYPE_CHECKING:
+    from shadewright.front.glsl.reuse import Reuse
 
 _TESSELLATION: Final = "400 es320 ARB_tessellation_shader EXT_tessellation_shader"
 _STAGE_REQUIREMENTS: Final = {
@@ -63,7 +66,17 @@ def check_glsl(source: Preprocessed, options: Options, diagnostics: Diagnostics)
     checker = GlslChecker(source, options, diagnostics)
     parser = GlslParser(source.tokens, checker.features)
     directives = source.directives[::-1]
-    in_reach = names_in_reach(source.tokens)
+    if options.lexed is not None and options.lexed.reuse is not None:
+        _check_with_reuse(checker, parser, directives, options.lexed.reuse)
+    else:
+        _check_afresh(checker, parser, directives)
+    if not parser.has_failed:
+        finish_checking(checker)
+    return checker
+
+
+def _check_afresh(checker: Context, parser: GlslParser, directives: list[Directive]) -> None:
+    in_reach = names_in_reach(parser.tokens)
     while (declaration := next_declaration(checker, parser, directives)) is not None:
         if not parser.has_failed:  # what a broken declaration meant is unknown, so later errors might be false
             checker.check_declaration(declaration)
@@ -71,9 +84,28 @@ def check_glsl(source: Preprocessed, options: Options, diagnostics: Diagnostics)
                 if declaration.body is not None:
                     # Lowering this is an internal error, where an empty body would be a wrong shader.
                     declaration.body.statements = [Evaluate(declaration.token, Missing(declaration.token))]
-    if not parser.has_failed:
-        finish_checking(checker)
-    return checker
+
+
+def _check_with_reuse(checker: Context, parser: GlslParser, directives: list[Directive], reuse: Reuse) -> None:
+    tokens = parser.tokens
+    reuse.start(checker)
+    while True:
+        start = parser.position
+        if directives and directives[-1].position <= start:
+            _apply_directives(checker, parser, directives, start)
+            reuse.settle(checker)
+        limit = directives[-1].position if directives else len(tokens)
+        end = start if parser.has_failed else reuse.take(checker, start, limit)
+        if end > start:
+            parser.position, parser.token = end, tokens[end]
+            continue
+        warnings = checker.diagnostics.warnings
+        declaration = next_declaration(checker, parser, directives)
+        if declaration is None:
+            return
+        if not parser.has_failed:
+            is_quiet = parser.position <= limit and checker.diagnostics.warnings == warnings
+            reuse.check(checker, declaration, tokens[start : parser.position], is_quiet)
 
 
 def next_declaration(context: Context, parser: GlslParser, directives: list[Directive]) -> Stmt | None:

@@ -14,6 +14,7 @@ from shadewright.front.preprocess.version import default_profile, parse_extensio
 from shadewright.front.preprocessed import Directive, Preprocessed
 from shadewright.front.tokens import END, GREATER, LESS, STRING
 from shadewright.source.diagnostics import CompileError, Diagnostics, failure
+from shadewright.source.files import expect_text
 from shadewright.source.lines import mark_at, true_position
 from shadewright.source.token import LineMark, SourceFile, Token
 
@@ -83,6 +84,8 @@ class Preprocessor:
         self._open(main)
         if self.glsl:
             self._read_version(main.file)
+            if main.ends_comments and self._continues_comments():
+                join_lines(main.file, True)
         self.macros.predefine()
         more = self._next_text
         while self.readings:
@@ -96,10 +99,9 @@ class Preprocessor:
         place = file.included_from or Token(END, "", file, 0, 0, None)
         if self.size > MAX_SOURCE:
             raise failure(f"the source and its includes are larger than the limit of {MAX_SOURCE >> 20} MB", place)
-        if "\0" in file.text[:8]:
-            raise failure(f"'{file.path}' is UTF-16 or binary; save it as UTF-8", place)
-        if not lexed.scans or not self.readings:
-            join_lines(file, self._continues_comments())
+        expect_text(file.path, file.text, file.included_from)
+        if not lexed.scans or (lexed.ends_comments and not self.readings):
+            lexed.ends_comments = join_lines(file, self._continues_comments())
         lexer = Lexer(file, self.diagnostics)
         lexer.scans = None if self.options.lexed is None else lexed.scans
         self.readings.append(Reading(lexer))
@@ -119,8 +121,6 @@ class Preprocessor:
         if options.version:
             result.version, result.profile = options.version, options.profile or default_profile(options.version)
         result.has_version = stated or options.version != 0
-        if self._continues_comments() and "\\\n" in file.code:
-            join_lines(file, True)
 
     def _next_text(self) -> list[Token]:
         """The next stretch of text that is compiled, or nothing at the end of the main file."""

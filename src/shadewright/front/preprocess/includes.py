@@ -107,6 +107,8 @@ class Includes:
             cause = ""
             if loader is load:
                 cause = why_missing(path)
+            elif self.options.why_missing is not None:
+                cause = self.options.why_missing(path)
             elif self.options.real_path is None:
                 other = near_miss(path)
                 cause = why_missing(path) if other and self._load(other, place) is not None else ""

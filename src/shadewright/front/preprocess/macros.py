@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from shadewright._shim import Final, final
+from shadewright._shim import TYPE_CHECKING, Final, final
 from shadewright.front.lexer import lex
 from shadewright.front.options import Options
 from shadewright.front.preprocessed import Macro, Preprocessed
 from shadewright.front.tokens import COMMA, ELLIPSIS, HASH, HASH_HASH, LEFT_PAREN, NAME, NUMBER, RIGHT_PAREN
 from shadewright.source.diagnostics import Diagnostics
 from shadewright.source.token import SPACED, SourceFile, Token
+
+if TYPE_CHECKING:
+    from mypy_extensions import i64
 
 _BUILT_IN: Final = SourceFile("<built-in>", "")
 _RESERVED: Final = ("__LINE__", "__FILE__", "__VERSION__")
@@ -39,6 +42,18 @@ class Macros:
         self.glsl = options.lang == "glsl"
         self.table: dict[str, Macro] = {}
         self.lexed = options.lexed
+        self.shapes = [0] * 128  # by first letter, a bit for each length of name that is worth looking up
+        self.shapes[ord("G")] = -1
+        if self.lexed is not None:
+            for name in self.lexed.watched:
+                self._expect(name)
+
+    def _expect(self, name: str) -> None:
+        self.shapes[ord(name[0]) & 127] |= 1 << (len(name) & 31)
+
+    def _enter(self, macro: Macro) -> None:
+        self._expect(macro.name.text)
+        self.table[macro.name.text] = macro
 
     def predefine(self) -> None:
         """Call once the version is known."""
@@ -59,16 +74,21 @@ class Macros:
             line = lex("<command line>", f"#define {name} {value}", self.diagnostics)
             macro = self._parse(line)
             if macro is not None:
-                self.table[macro.name.text] = macro
+                self._enter(macro)
 
     def _constant(self, name: str, value: str) -> Macro:
         body = [Token(NUMBER, value, _BUILT_IN, 0, 0, None)]
-        macro = self.table[name] = Macro(Token(NAME, name, _BUILT_IN, 0, 0, None), None, body)
+        macro = Macro(Token(NAME, name, _BUILT_IN, 0, 0, None), None, body)
+        self._enter(macro)
         macro.inert = value != ""
         return macro
 
     def find(self, name: str) -> Macro | None:
         """GL_ macros come into the table when they are first asked for: there are hundreds."""
+        shapes: i64 = self.shapes[ord(name[0]) & 127]
+        size: i64 = len(name)
+        if not shapes >> (size & 31) & 1:
+            return None
         if self.lexed is not None:
             self.lexed.ask(name)
         macro = self.table.get(name)
@@ -105,7 +125,7 @@ class Macros:
             message = f"macro '{name.text}' is defined again, differently; #undef it first"
             report = self.diagnostics.error(name, message) if self.glsl else self.diagnostics.warning(name, message)
             report.note("the earlier definition is here", old.name)
-        self.table[name.text] = macro
+        self._enter(macro)
         self.result.macros.append(macro)
 
     def undefine(self, name: Token) -> None:
