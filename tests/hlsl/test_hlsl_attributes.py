@@ -218,5 +218,5 @@ def test_unknown_and_idle_attributes_only_warn():
 def test_every_attribute_is_described_and_has_a_case():
     sources = "".join([shader[0] for shader, _, _ in EFFECTS])
     for name, row in ATTRIBUTES.items():
-        assert row.description and all(description for _, description in row.parameters)
+        assert row["description"] and all(description for _, description in row["parameters"])
         assert re.search(rf"[\[ ]{name}[\](,]", sources), name

@@ -11,8 +11,9 @@ from shadewright.cli.arguments import Arguments, Command, Flag, UsageError
 from shadewright.cli.drop_in import build, only_preprocess
 from shadewright.cli.inputs import file_unit, parse_defines
 from shadewright.cli.main import version
-from shadewright.cli.outputs import depfile, protect_source, write_output
+from shadewright.cli.outputs import depfile, write_output, write_results
 from shadewright.front.hlsl.options import ALL_SPACES, HlslOptions
+from shadewright.front.options import Options
 from shadewright.source.diagnostics import failure
 from shadewright.spirv.graph import Module
 
@@ -24,10 +25,11 @@ _ENVIRONMENTS: Final = {
 _DEMOTE: Final = "SPV_EXT_demote_to_helper_invocation"
 _HEAPS: Final = ("resource", "sampler", "counter")
 _BYTES_A_LINE: Final = 12
+_WARNING_GROUPS: Final = "conversion, ignored-attributes, unknown-attributes, return-type or everything"
 _NO_EFFECT: Final = (
-    "-nologo -Ges -Gis -Gfa -Gfp -Vd -Zss -Zsb -Qembed_debug -Qstrip_debug -Qstrip_reflect -Qstrip_priv -fcgl "
-    "-Qstrip_rootsignature -all-resources-bound -all_resources_bound -res-may-alias -pack-optimized "
-    "-fspv-reduce-load-size -fspv-fix-func-call-arguments -fno-finite-math-only "
+    "-nologo -Ges -Gfa -Gfp -Vd -Zss -Zsb -Qembed_debug -Qstrip_debug -Qstrip_reflect -Qstrip_priv -fcgl "
+    "-Qstrip_rootsignature -all-resources-bound -all_resources_bound -res-may-alias "
+    "-fspv-reduce-load-size -fspv-fix-func-call-arguments "
     "-enable-payload-qualifiers -disable-payload-qualifiers -fdiagnostics-show-option -flegacy-macro-expansion "
     "-pack-prefix-stable"
 )
@@ -60,10 +62,13 @@ COMMAND: Final = Command(
         Flag("-Zpr", "", "matrices are row_major unless they say otherwise"),
         Flag("-Werror -WX", "", "treat warnings as errors"),
         Flag("-w -no-warnings", "", "show no warnings"),
-        Flag("-W*", "NAME", "-Wno-return-type lets a function lack its return; others change nothing"),
+        Flag("-W*", "NAME", f"-Wno- and one of {_WARNING_GROUPS} silences those; other names change nothing"),
         Flag("-Gec", "", "take POSITION, VPOS and VFACE for system values, as Direct3D 9 did"),
         Flag("-enable-16bit-types", "", "half and the min16 types have 16 bits, and int16_t and its kin exist"),
         Flag("-ffinite-math-only", "", "min and max may ignore NaN"),
+        Flag("-fno-finite-math-only", "", "they may not (the default)"),
+        Flag("-Gis", "", "the driver must preserve NaN, infinities and the sign of zero"),
+        Flag("-pack-optimized -pack_optimized", "", "let small inputs and outputs between stages share locations"),
         Flag("-auto-binding-space", "SET", "the set of resources that name none"),
         Flag("-fspv-target-env=", "|".join(_ENVIRONMENTS), "the target (default: vulkan1.0)"),
         Flag("-fspv-extension=", "NAME", "allow only the extensions that are listed; KHR stands for all of Khronos'"),
@@ -115,10 +120,7 @@ def main(argv: list[str]) -> int:
         raise UsageError("no profile; name one with -T, as in -T ps_6_0")
     unit = unit_of(arguments)
     outputs = _outputs(unit, arguments)
-    for path, _ in outputs:
-        protect_source(unit.path, path)
-    for path, content in outputs:
-        write_output(path, content)
+    write_results(outputs, unit.files_read())
     return 0
 
 
@@ -129,16 +131,22 @@ def _number(flag: str, text: str) -> int:
 
 
 def unit_of(arguments: Arguments) -> Unit:
-    environment = _ENVIRONMENTS[arguments.get("-fspv-target-env", "vulkan1.0")]
-    unit = file_unit(arguments.files[0], "hlsl", "", arguments.get("-T"), environment)
-    options = unit.options
+    unit = file_unit(arguments.files[0], "hlsl", "", arguments.get("-T"), environment_of(arguments))
+    configure(unit.options, arguments)
+    return unit
+
+
+def environment_of(arguments: Arguments) -> str:
+    return _ENVIRONMENTS[arguments.get("-fspv-target-env", "vulkan1.0")]
+
+
+def configure(options: Options, arguments: Arguments) -> None:
     options.entry = arguments.get("-E", "main")
     options.defines = parse_defines(arguments.all("-D"))
     options.include_dirs = arguments.all("-I")
     options.debug = arguments.has("-Zi") or arguments.has("-fspv-debug")
     settings = options.hlsl = _settings(arguments)
     settings.demotes = _DEMOTE in settings.extensions or options.spirv_version >= 0x10600
-    return unit
 
 
 def _settings(arguments: Arguments) -> HlslOptions:
@@ -157,8 +165,10 @@ def _settings(arguments: Arguments) -> HlslOptions:
     settings.zero_based_instance = has("-fvk-support-nonzero-base-instance")
     settings.old_semantics = has("-Gec")
     settings.sorts_locations = arguments.get("-fvk-stage-io-order") == "alpha"
-    settings.finite_math = has("-ffinite-math-only")
-    settings.allows_missing_return = "no-return-type" in arguments.all("-W")
+    settings.packs_locations = has("-pack-optimized") and not settings.sorts_locations
+    settings.strict_floats = has("-Gis")
+    settings.silenced = [name[3:] for name in arguments.all("-W") if name.startswith("no-")]
+    settings.allows_missing_return = "return-type" in settings.silenced
     settings.reflects = has("-fspv-reflect")
     settings.keeps_bindings = has("-fspv-preserve-bindings")
     settings.keeps_inputs = has("-fspv-preserve-interface") or has("-O0")
@@ -170,7 +180,9 @@ def _settings(arguments: Arguments) -> HlslOptions:
     settings.shifts_unregistered = has("-fvk-auto-shift-bindings")
     settings.flattens_arrays = has("-fspv-flatten-resource-arrays")
     for key, values in arguments.ordered:
-        if key.endswith("-shift"):
+        if key.endswith("finite-math-only"):
+            settings.finite_math = key == "-ffinite-math-only"
+        elif key.endswith("-shift"):
             space = ALL_SPACES if values[1] == "all" else _number(key, values[1])
             settings.shifts[key[5], space] = _number(key, values[0])
         elif key == "-fvk-bind-register":
@@ -183,27 +195,27 @@ def _settings(arguments: Arguments) -> HlslOptions:
     return settings
 
 
-def _outputs(unit: Unit, arguments: Arguments) -> list[tuple[str, bytes]]:
+def _outputs(unit: Unit, arguments: Arguments) -> list[tuple[str, str | bytes]]:
     has, get = arguments.has, arguments.get
     stem = os.path.splitext(unit.path)[0]
     if has("-P"):
-        return [(get("-Fi", "-" if stem.startswith("<") else stem + ".i"), only_preprocess(unit, arguments).encode())]
+        return [(get("-Fi", "-" if stem.startswith("<") else stem + ".i"), only_preprocess(unit, arguments))]
     target = get("-Fo") or get("-Fh") or unit.path
     if has("-M"):
         only_preprocess(unit, arguments)
-        return [("-", depfile(target, unit.files_read()).encode())]
+        return [("-", depfile(target, unit.files_read()))]
     levels = [key for key, _ in arguments.ordered if key in ("-O0", "-O1")]
     module = build([unit], arguments, levels[-1:] == ["-O1"], False)[0]
     _check_extensions(module, arguments.all("-fspv-extension"))
-    outputs: list[tuple[str, bytes]] = []
+    outputs: list[tuple[str, str | bytes]] = []
     if has("-Fo"):
         outputs.append((get("-Fo"), module.to_bytes()))
     if has("-Fh"):
-        outputs.append((get("-Fh"), _header(module.to_bytes(), get("-Vn", f"g_{unit.options.entry}")).encode()))
+        outputs.append((get("-Fh"), _header(module.to_bytes(), get("-Vn", f"g_{unit.options.entry}"))))
     if has("-Fc") or not outputs:
         outputs.append((get("-Fc", "-"), emit(module, Target("spvasm"), "")))
     if has("-MD") or has("-MF"):
-        outputs.append((get("-MF", os.path.splitext(target)[0] + ".d"), depfile(target, unit.files_read()).encode()))
+        outputs.append((get("-MF", os.path.splitext(target)[0] + ".d"), depfile(target, unit.files_read())))
     return outputs
 
 

@@ -5,10 +5,9 @@ from __future__ import annotations
 from shadewright._shim import Final
 from shadewright.front.check.access import check_field, check_index
 from shadewright.front.check.conversions import assemble, integer_value
-from shadewright.front.hlsl.bit_fields import field_of
 from shadewright.front.hlsl.calls import call_operator
 from shadewright.front.hlsl.context import Context, Scope
-from shadewright.front.hlsl.conversions import contents, to_scalar
+from shadewright.front.hlsl.conversions import contents, field_of, to_scalar
 from shadewright.front.hlsl.linear import cell_of
 from shadewright.front.hlsl.lookup import FieldName, find, find_in
 from shadewright.front.hlsl.nodes import Steps, assignment, element_at, element_of, incoming_value, member_of, unsigned

@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
-from shadewright._shim import EMPTY, Final
+from shadewright._shim import EMPTY, TYPE_CHECKING, Final
 from shadewright.front.check.conversions import coerce
 from shadewright.front.check.expressions import check
 from shadewright.front.check.specialization import default_value
+from shadewright.front.hlsl.constants import check_constant
 from shadewright.front.hlsl.context import Attribute, Context, Qualified
-from shadewright.front.hlsl.tables.attributes import ATTRIBUTES, PLACES, SPELLINGS, AttributeRow
+from shadewright.front.hlsl.tables.attributes import ATTRIBUTES, PLACES, SPELLINGS
 from shadewright.front.symbols import Decor
 from shadewright.front.syntax import EFFECTS, SPECIALIZED, Control, Expr, If, Loop, Qualifier, Text
 from shadewright.front.types import ERROR, F32, SCALAR, is_float, numeric
+from shadewright.source.diagnostics import failure
 from shadewright.source.token import Token
 from shadewright.spirv.spec import FunctionControl, LoopControl, SelectionControl
 from shadewright.spirv.words import float_bits, string_words
+
+if TYPE_CHECKING:
+    from shadewright.front.hlsl.tables.attributes import AttributeRow
 
 NO_QUALIFIERS: Final = Qualified()
 _INTERPOLATION: Final = "nointerpolation noperspective centroid linear center sample"
@@ -36,6 +41,7 @@ _RIVAL_KEYWORDS: Final = [
     ("static", "uniform"),
     ("snorm", "unorm"),
 ]
+_MOST_REPEATED: Final = 1024
 _HINTS: Final = {
     "Unroll": LoopControl.Unroll,
     "DontUnroll": LoopControl.DontUnroll,
@@ -72,28 +78,34 @@ def _add_attribute(context: Context, qualified: Qualified, qualifier: Qualifier,
         from shadewright.source.suggest import nearest
 
         meant = nearest(token.text, list(ATTRIBUTES))
-        context.warn(token, f"unknown attribute '{token.text}'" + (f"; did you mean '{meant}'?" if meant else ""))
+        context.warn(
+            token,
+            f"unknown attribute '{token.text}'" + (f"; did you mean '{meant}'?" if meant else ""),
+            "unknown-attributes",
+        )
         return
     row = ATTRIBUTES[name]
-    if place not in row.places:
-        message = f"'{name}' belongs on {' or '.join([PLACES[each] for each in row.places])}, not on {PLACES[place]}"
+    if place not in row["places"]:
+        message = f"'{name}' belongs on {' or '.join([PLACES[each] for each in row['places']])}, not on {PLACES[place]}"
         # DXC lets a misplaced hint pass, and real shaders rely on that.
-        if row.places[0] in ("loop", "if", "switch") and place in ("loop", "if", "switch", "local"):
-            context.warn(token, message)
+        if row["places"][0] in ("loop", "if", "switch") and place in ("loop", "if", "switch", "local"):
+            context.warn(token, message, "ignored-attributes")
         else:
             context.error(token, message)
         return
     for other, earlier in qualified.attributes.items():
-        if other == name and not row.repeats:
+        if other == name and not row["repeats"]:
             context.warn(token, f"'{name}' is given twice; the last one counts")
-        elif other != name and (other in row.conflicts or name in ATTRIBUTES[other].conflicts):
+        elif other != name and (other in row["conflicts"] or name in ATTRIBUTES[other]["conflicts"]):
             context.error(token, f"'{name}' cannot be combined with '{other}'").note("it is here", earlier.token)
     attribute = _with_arguments(context, name, row, qualifier)
     if attribute is None:
         return
     qualified.attributes[name] = attribute
-    if row.repeats:
+    if row["repeats"]:
         qualified.repeated = [*qualified.repeated, (name, attribute)]
+        if len(qualified.repeated) > _MOST_REPEATED:
+            raise failure(f"a declaration has at most {_MOST_REPEATED} attributes", token)
         if name == "vk::ext_capability":
             context.program.capabilities += attribute.numbers
         elif name == "vk::ext_extension":
@@ -101,7 +113,7 @@ def _add_attribute(context: Context, qualified: Qualified, qualifier: Qualifier,
 
 
 def _with_arguments(context: Context, name: str, row: AttributeRow, qualifier: Qualifier) -> Attribute | None:
-    parameters = [parameter[0].split() for parameter in row.parameters]
+    parameters = [parameter[0].split() for parameter in row["parameters"]]
     given = len(qualifier.arguments)
     least = len([words for words in parameters if words[0][-1].isalpha()])
     is_open = bool(parameters) and parameters[-1][0][-1] == "*"
@@ -114,7 +126,7 @@ def _with_arguments(context: Context, name: str, row: AttributeRow, qualifier: Q
     attribute = Attribute(qualifier.token)
     for index, argument in enumerate(qualifier.arguments):
         words = parameters[min(index, len(parameters) - 1)]
-        argument = check(context, argument)
+        argument = check_constant(context, argument) if words[0].startswith("uint") else check(context, argument)
         if argument.type is ERROR:
             return None
         problem = _take(context, attribute, argument, words[0].rstrip("?*"), "".join(words[2:]), name == "numthreads")
@@ -153,7 +165,7 @@ def _take(context: Context, attribute: Attribute, argument: Expr, kind: str, lim
 def control_mask(qualified: Qualified) -> int:
     mask = 0
     for name in qualified.attributes:
-        effect = ATTRIBUTES[name].effect
+        effect = ATTRIBUTES[name]["effect"]
         mask |= _HINTS[effect[1]] if effect[:1] == ["hint"] else 0
     return mask
 

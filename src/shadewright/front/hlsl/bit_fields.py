@@ -4,16 +4,12 @@ from __future__ import annotations
 
 from shadewright.front.hlsl.context import Context, DataField
 from shadewright.front.hlsl.conversions import renumbered
-from shadewright.front.hlsl.nodes import Steps, assignment, incoming_value, member_of, unsigned
+from shadewright.front.hlsl.nodes import Steps, assignment, incoming_value, unsigned
 from shadewright.front.syntax import Expr, Literal
 from shadewright.front.types import WIDTHS, integer_base, numeric
 
 
-def field_of(context: Context, struct: Expr, field: DataField) -> Expr:
-    """Any member of a struct."""
-    word = member_of(struct, field.index)
-    if not field.bits:
-        return word
+def bits_of(context: Context, word: Expr, field: DataField) -> Expr:
     token = word.token
     steps = Steps()
     word = steps.hold_place(word)

@@ -7,6 +7,7 @@ from shadewright.front.check.access import access_of, require_writable, root_var
 from shadewright.front.check.conversions import assemble, coerce
 from shadewright.front.hlsl.context import Context
 from shadewright.front.hlsl.conversions import implicit, renumbered
+from shadewright.front.hlsl.flatten import parts_in
 from shadewright.front.hlsl.linear import cell_of
 from shadewright.front.hlsl.nodes import (
     Steps,
@@ -48,6 +49,7 @@ from shadewright.source.token import Token
 from shadewright.spirv.spec import Scope, StorageClass
 
 _MOST_COMPONENTS: Final = 1 << 14
+_COST_OF_A_WORD: Final = 8  # in tokens
 
 
 def buffer_call(context: Context, call: Call, function: Function, words: list[str], given: list[Type | Expr]) -> Expr:
@@ -63,6 +65,7 @@ def buffer_call(context: Context, call: Call, function: Function, words: list[st
     type = given[0] if given else function.result if name == "load" else settled_type(arguments[2].type)
     if not isinstance(type, Type) or type.has_handle or type.kind > REFERENCE or type.components > _MOST_COMPONENTS:
         return context.wrong(token, f"'{token.text}' can move only numbers, up to {_MOST_COMPONENTS} of them")
+    context.grow(token, _COST_OF_A_WORD * (parts_in(context, type) - 1) if type.kind > MATRIX else 0)
     words_of = _Words(context, token, arguments[0], arguments[1])
     packing = TIGHT.oriented(not context.settings.row_major)
     if name == "load":
@@ -153,9 +156,9 @@ def _word_atomic(context: Context, call: Call, name: str) -> Expr:
 
 def _count(context: Context, token: Token, buffer: Expr, step: int) -> Expr:
     variable = root_variable(buffer)
-    owners = [resource for resource in context.resources if resource.variable is variable]
-    if owners and innermost(owners[0].variable.type) is buffer.type:
-        add_counter(context, owners[0])
+    owner = context.resources.get(variable) if variable is not None else None
+    if owner is not None and innermost(owner.variable.type) is buffer.type:
+        add_counter(context, owner)
     elif buffer.type not in context.aliased_counters:
         context.aliased_counters.append(buffer.type)
     operands = {"&buffer": buffer, "step": Literal(token, INT, [step])}

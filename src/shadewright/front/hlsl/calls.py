@@ -7,14 +7,15 @@ from shadewright.front.check.access import root_variable
 from shadewright.front.check.calls import bind, report_overloads
 from shadewright.front.check.checker import IMPOSSIBLE
 from shadewright.front.check.expressions import check_all
-from shadewright.front.hlsl.context import Context, Routine, Scope, Template
+from shadewright.front.hlsl.context import Context, Parameter, Routine, Scope, Template
 from shadewright.front.hlsl.conversions import adapted_output, contents, conversion_cost, convert
 from shadewright.front.hlsl.flatten import construct
 from shadewright.front.hlsl.intrinsics import call_intrinsic, match_intrinsic
 from shadewright.front.hlsl.lookup import TEMPLATE_MARK, FieldName, builtin_spelling, find, find_in, searched
-from shadewright.front.hlsl.nodes import Steps, name_of
+from shadewright.front.hlsl.nodes import Steps, name_of, stand_in
 from shadewright.front.hlsl.numerics import spell
 from shadewright.front.hlsl.specs import meaning, named_type, scope_of, template_arguments, value_of
+from shadewright.front.hlsl.tables.intrinsics import ONLY_DIRECT3D
 from shadewright.front.symbols import OUT, Function, Overloads, Symbol, TypeName, Variable
 from shadewright.front.syntax import EFFECTS, Call, Expr, Missing, Name, TypeSpec
 from shadewright.front.types import ERROR, STRUCT, VOID, Type, same_type
@@ -79,6 +80,9 @@ def _only_intrinsic(context: Context, call: Call, name: str, given: list[Type | 
     match = match_intrinsic(context, name, call.arguments)
     if match is not None:
         return call_intrinsic(context, call, match, given or EMPTY)
+    if name in ONLY_DIRECT3D:
+        context.refuse_if_reached(call.token, f"'{name}' has no form in SPIR-V")
+        return stand_in(call.token, context.builtin_named(call.token, ONLY_DIRECT3D[name][1]))
     if context.has_templates and find(context, call.token.text + TEMPLATE_MARK) is not None:
         types = ", ".join([spell(argument.type) for argument in call.arguments])
         return context.wrong(call.token, f"no instance of the template '{call.token.text}' takes ({types})")
@@ -93,7 +97,7 @@ def functions_in(
     for each in searched(scope):
         overloads = each.symbols.get(name)
         if isinstance(overloads, Overloads) and given is None:
-            found += [function for function in overloads.functions if function not in found]
+            found = list(dict.fromkeys(found + overloads.functions)) if found else overloads.functions.copy()
         template = each.symbols.get(name + TEMPLATE_MARK) if context.has_templates else None
         if isinstance(template, Template):
             from shadewright.front.hlsl.templates import function_candidates
@@ -127,10 +131,11 @@ def _visible_functions(
 
 def _cost(context: Context, routine: Routine, arguments: list[Expr]) -> int:
     parameters = routine.parameters
-    if len(arguments) > len(parameters) or (
-        len(arguments) < len(parameters) and not parameters[len(arguments)].default
-    ):
+    if len(arguments) > len(parameters):
         return IMPOSSIBLE
+    for index in range(len(arguments), len(parameters)):
+        if parameters[index].default is None:
+            return IMPOSSIBLE
     total = 0
     for index in range(len(arguments)):
         variable, given = parameters[index].variable, arguments[index].type
@@ -189,6 +194,8 @@ def _bind(context: Context, call: Call, routine: Routine, receiver: Expr | None)
     for index, parameter in enumerate(routine.parameters):
         argument = call.arguments[index] if index < len(call.arguments) else parameter.default
         assert argument is not None
+        if parameter.default_calls and index >= len(call.arguments):
+            _use_default(context, call.token, parameter)
         if parameter.variable.mode >= OUT:
             variable = root_variable(argument) if context.mesh_arrays else None
             if variable is not None and variable.storage == StorageClass.Output:
@@ -199,6 +206,7 @@ def _bind(context: Context, call: Call, routine: Routine, receiver: Expr | None)
         if parameter.is_passed:
             arguments.append(argument)
     call.arguments = arguments
+    routine.is_called = True
     if not routine.is_queued and (routine.generality or routine.scope.is_instance):
         routine.is_queued = True
         routine.depth = context.instantiating + 1
@@ -211,6 +219,13 @@ def _bind(context: Context, call: Call, routine: Routine, receiver: Expr | None)
         steps.add(receiver)
         return steps.then(bound)
     return bound
+
+
+def _use_default(context: Context, token: Token, parameter: Parameter) -> None:
+    caller = context.routine.function
+    context.grow(token, len(parameter.default_calls))
+    caller.calls = caller.calls or []
+    caller.calls += parameter.default_calls
 
 
 def call_method(

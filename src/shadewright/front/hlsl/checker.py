@@ -6,9 +6,9 @@ from shadewright._shim import EMPTY, Final, final
 from shadewright.front import tokens as T
 from shadewright.front.check.checker import GLOBAL_LEVEL
 from shadewright.front.check.expressions import check, check_all, refer
-from shadewright.front.expression_parser import MAX_NESTING
 from shadewright.front.hlsl import access, calls, conversions, flatten, operators, records, specs
 from shadewright.front.hlsl.attributes import set_hints
+from shadewright.front.hlsl.constants import check_constant, note_global
 from shadewright.front.hlsl.context import Context, Scope
 from shadewright.front.hlsl.functions import check_waiting, declare_function
 from shadewright.front.hlsl.intrinsics import call_intrinsic, match_rows, rows_of
@@ -29,18 +29,19 @@ from shadewright.front.hlsl.syntax import (
     Using,
 )
 from shadewright.front.hlsl.tables import words
-from shadewright.front.hlsl.tables.intrinsics import ONLY_DIRECT3D
 from shadewright.front.hlsl.tables.methods import METHODS
 from shadewright.front.hlsl.textures import call_texture
 from shadewright.front.hlsl.type_parser import Vocabulary
 from shadewright.front.hlsl.variables import declare_buffer, declare_variables
 from shadewright.front.lexer import lex
+from shadewright.front.limits import MAX_NESTING
 from shadewright.front.symbols import TypeName, Variable
 from shadewright.front.syntax import (
     Assign,
     Binary,
     Braces,
     Call,
+    Case,
     Conditional,
     Control,
     Declaration,
@@ -109,6 +110,8 @@ class HlslChecker(Context):
             return self.operands[token.text]
         symbol = find(self, token.text)
         if isinstance(symbol, Variable):
+            if symbol.block is not None:
+                note_global(self, token, symbol)
             return refer(name, symbol)
         return (
             specs.value_of(self, token, symbol) if symbol is not None else specs.builtin_value(self, token, token.text)
@@ -119,7 +122,7 @@ class HlslChecker(Context):
         return [*visible_names(self), *numeric_names(), *words.TYPES, *words.CONSTANTS, *intrinsics]
 
     def explain_unknown(self, token: Token, arguments: list[Expr] | None) -> str:
-        if token.text in ONLY_DIRECT3D:
+        if token.text in words.UNSUPPORTED_TYPES:
             return f"'{token.text}' has no form in SPIR-V"
         if arguments is None and (token.text in words.RESERVED or token.text in numeric_names()):
             return (
@@ -310,6 +313,10 @@ class HlslChecker(Context):
     def check_control(self, statement: Control) -> None:
         if statement.attributes:
             set_hints(self, statement)
+        if isinstance(statement, Switch) and self.const_uniforms:
+            for case in statement.body.statements:
+                if isinstance(case, Case) and isinstance(case.label, Name):
+                    case.label = check_constant(self, case.label)
         if isinstance(statement, Switch) and statement.selector.type.kind == SCALAR:
             selector = operators.as_index(self, statement.selector)
             statement.selector = conversions.convert(self, selector, numeric(selector.type.base))

@@ -9,11 +9,11 @@ from shadewright.front.hlsl.checker import HlslChecker
 from shadewright.front.hlsl.context import Context
 from shadewright.front.hlsl.entry import close_entry
 from shadewright.front.hlsl.functions import settle_references
-from shadewright.front.hlsl.modes import check_needs
+from shadewright.front.hlsl.modes import check_needs, reached_from, report_refusals
 from shadewright.front.hlsl.objects import counter_block
 from shadewright.front.hlsl.parser import HlslParser
 from shadewright.front.hlsl.ports import needs_flat
-from shadewright.front.hlsl.registers import add_counter, assign_bindings, settle_offsets, split_arrays
+from shadewright.front.hlsl.registers import add_counter, all_resources, assign_bindings, settle_offsets, split_arrays
 from shadewright.front.hlsl.variables import copy_assigned_uniforms
 from shadewright.front.lower.program import lower_program
 from shadewright.front.options import Options
@@ -73,7 +73,7 @@ def parser_of(context: Context) -> HlslParser:
     for directive in source.directives:
         words = [token.text for token in directive.arguments]
         if words[:2] == ["pack_matrix", "("] and words[2:3] in (["row_major"], ["column_major"]):
-            context.vocabulary.orientations.append((directive.position, directive.arguments[2]))
+            context.vocabulary.orientations.append((directive.position, words[2]))
     return HlslParser(source.tokens, context.diagnostics, context.vocabulary)
 
 
@@ -83,9 +83,13 @@ def finish(context: Context) -> None:
     settle_references(context)
     for type in context.aliased_counters:
         type.counter = counter_block(context)
-        for resource in context.resources.copy():
+        for resource in list(context.resources.values()):
             if innermost(resource.variable.type) is type:
                 add_counter(context, resource)
+    if context.is_direct3d9 and context.globals_block is not None:
+        from shadewright.front.hlsl.legacy import yield_registers
+
+        yield_registers(context, context.globals_block)
     if not context.diagnostics.errors:
         settle_offsets(context)
     assign_bindings(context)
@@ -104,6 +108,7 @@ def finish(context: Context) -> None:
             parse_root_signature(context, routine)
     if not context.options.stage:
         program.exported = [f for f, each in context.routines.items() if "export" in each.qualified.words and f.body]
+        report_refusals(context, reached_from(context, *program.exported))
     roots = [entry.entry for entry in entries if entry.entry is not None] + program.exported
     context.startup.function.calls = [(root, context.source.tokens[0]) for root in roots]
     check_call_graph(context, list(context.routines), context.startup.function)
@@ -112,7 +117,7 @@ def finish(context: Context) -> None:
         v for v in program.initialized if v.used or (v.initializer and v.initializer.traits & EFFECTS)
     ]
     if context.settings.keeps_bindings:
-        program.interface += [resource.variable for resource in context.resources]
+        program.interface += [resource.variable for resource in all_resources(context)]
     if context.has_nvidia_meshes and any([routine.stage in ("task", "mesh") for routine in context.entries]):
         program.extensions.append("SPV_NV_mesh_shader")
     if context.has_nvidia_rays:

@@ -25,7 +25,7 @@ from shadewright.spirv.spec import Op, SourceLanguage
 if TYPE_CHECKING:
     from shadewright.front.hlsl.ports import Interface, Port
 
-MAX_INSTANTIATION_DEPTH: Final = 64
+MAX_EXPANSION: Final = 1 << 20
 
 
 @final
@@ -74,6 +74,8 @@ class Scope(Symbol):
         self.imports: list[Scope] = EMPTY  # by `using namespace`
         self.base: Scope | None = None  # a struct's; it is stored as the first member
         self.fields: dict[str, DataField] = {}
+        self.values = 0  # how many numbers and objects a struct holds
+        self.parts = 1  # the same, with every struct and array on the way counted too
         self.is_complete = False
         self.is_interface = False
         self.is_instance = False  # of a template, or inside one: a method is checked only if it is called
@@ -89,6 +91,7 @@ class Template(Symbol):
         super().__init__(name, token, VOID)
         self.scope = scope
         self.is_function = False
+        self.nesting = 0  # of the deepest declaration
         self.declarations: list[TemplateDeclaration] = []
         self.late_members: list[TemplateDeclaration] = []  # defined outside the struct
         self.instances: dict[str, Symbol] = {}
@@ -102,6 +105,7 @@ class Parameter:
         self.qualified = qualified
         self.annotations = annotations
         self.default: Expr | None = None
+        self.default_calls: list[tuple[Function, Token]] = EMPTY  # they count as the caller's
         self.is_passed = True  # else the entry point finds it in a global
 
 
@@ -127,6 +131,7 @@ class Routine:
         self.parameters: list[Parameter] = []  # as written, so without `this`
         self.this: Variable | None = None
         self.is_queued = False
+        self.is_called = False
         self.generality = 0  # of a template's instance: among equal overloads, the least general wins
         self.depth = 0  # how many instantiations led to it
         self.stage = ""  # if it is an entry point
@@ -134,6 +139,8 @@ class Routine:
         self.members_used: dict[Variable, list[int]] = {}  # of an entry point's parameters, once for each mention
         self.input_reads: list[InputRead] = EMPTY
         self.needs: list[tuple[str, Token]] = EMPTY  # what only some stages have, in the tables' notation
+        self.refusals: list[tuple[str, Token]] = []
+        self.globals_read: list[Variable] = []  # noted only for Direct3D 9's code
 
 
 @final
@@ -161,6 +168,7 @@ class Resource:
         self.space = -1
         self.role = ""  # a key of HlslOptions.places
         self.owner: Resource | None = None  # of a counter
+        self.shapes: dict[Type, Resource] = {}  # of a plain `sampler`: each kind that it is used as, on its binding
 
 
 @final
@@ -218,17 +226,22 @@ class Context(Checker):
         self.waiting: list[Routine] = []  # whose bodies are yet to be checked
         self.entries: list[Routine] = []
         self.instantiating = 0
+        self.template_nesting = 0
+        self.expansion = 0
         self.chain_depths: dict[Expr, int] = {}
         self.has_templates = False
+        self.imported: set[Scope] = set()  # by `using namespace`, anywhere
         self.intrinsic_names: dict[str, tuple[str, ...]] = INTRINSICS
         self.builtin_types: dict[str, Type] = {}
         self.scopes: dict[Type, Scope] = {}  # of structs and enumerations
         self.objects: dict[Type, Object] = {}
         self.orientations: dict[Symbol, str] = {}  # of typedefs
-        self.resources: list[Resource] = []
+        self.resources: dict[Variable, Resource] = {}
         self.globals_block: Variable | None = None
         self.has_resource_structs = False
         self.assignable_uniforms: list[Variable] = []
+        self.const_uniforms: dict[Variable, Expr] = {}  # with their constant initializers
+        self.wants_constant = False  # an array's size or an attribute's number is being checked
         self.has_push_constants = False
         self.constant_ids: set[int] = set()
         self.made_globals: dict[str, Variable] = {}  # built-in inputs, ray payloads and heaps
@@ -266,10 +279,12 @@ class Context(Checker):
         self.loops = frame.loops
         self.switches = frame.switches
 
-    def descend(self, token: Token) -> None:
-        self.instantiating += 1
-        if self.instantiating > MAX_INSTANTIATION_DEPTH:
-            raise failure(f"templates instantiate each other more than {MAX_INSTANTIATION_DEPTH} levels deep", token)
+    def grow(self, token: Token, amount: int) -> None:
+        """Counts the tokens and values that a short text stands for."""
+        self.expansion += amount
+        if self.expansion > MAX_EXPANSION:
+            what = "templates, and structs and arrays that are taken apart,"
+            raise failure(f"{what} may add at most {MAX_EXPANSION} tokens and values to a shader", token)
 
     def introduce(self, symbol: Symbol) -> None:
         """Declares it in the current function, or else in the current scope."""
@@ -287,6 +302,11 @@ class Context(Checker):
         if not self.dead_branches:
             self.routine.needs.append((requirement, token))
 
+    def refuse_if_reached(self, token: Token, message: str) -> None:
+        """For right HLSL that SPIR-V cannot express. The file's other shaders may still compile."""
+        if not self.dead_branches:
+            self.routine.refusals.append((message, token))
+
     def frown(self, token: Token, message: str) -> None:
         """At what DXC refuses, but glslang or FXC let older code do."""
         if self.is_modern and not self.is_direct3d9:
@@ -294,8 +314,9 @@ class Context(Checker):
         else:
             self.warn(token, message)
 
-    def warn(self, token: Token, message: str) -> None:
-        if self.operands is None:
+    def warn(self, token: Token, message: str, group: str = "") -> None:
+        silenced = self.settings.silenced
+        if self.operands is None and not (silenced and (group in silenced or "everything" in silenced)):
             self.diagnostics.warning(token, message)
 
     def expand(

@@ -6,7 +6,7 @@ from shadewright._shim import Final
 from shadewright.front.check.access import root_variable
 from shadewright.front.check.checker import IMPOSSIBLE
 from shadewright.front.check.conversions import assemble
-from shadewright.front.hlsl.context import Context
+from shadewright.front.hlsl.context import Context, DataField
 from shadewright.front.hlsl.nodes import (
     Steps,
     assignment,
@@ -47,7 +47,6 @@ from shadewright.front.types import (
     is_float,
     is_signed,
     same_type,
-    with_innermost,
 )
 from shadewright.spirv.evaluate import convert as convert_number
 
@@ -105,8 +104,12 @@ def conversion_cost(context: Context, source: Type, target: Type) -> int:
         return _RENAMING if wanted is not None and (wanted.letter == "s") == (given.letter == "s") else IMPOSSIBLE
     if given is not None and wanted is not None:
         is_alike = given.name == wanted.name and same_type(given.content, wanted.content)
-        is_alike = is_alike or (given.name == "sampler" and wanted.name.startswith("sampler"))
-        return _RENAMING if is_alike or given.family == wanted.family == "sampler" else IMPOSSIBLE
+        if is_alike or given.family == wanted.family == "sampler":
+            return _RENAMING
+        is_old = given.name == "sampler" or (given.name == "SamplerState" and not context.is_modern)
+        gains_shape = is_old and wanted.name.startswith("sampler")
+        loses_shape = wanted.name == "sampler" and given.name.startswith("sampler")
+        return _PROMOTION if gains_shape or loses_shape else IMPOSSIBLE
     if source.kind != STRUCT or target.kind != STRUCT:
         return IMPOSSIBLE
     scope = context.scopes.get(source)
@@ -198,8 +201,10 @@ def _convert_object(context: Context, expr: Expr, type: Type) -> Expr:
         node = Convert(expr, type)
         node.value, node.traits = expr.value, expr.traits
         return node
-    if source.kind == OPAQUE and type.kind == IMAGE:
-        return _given_shape(context, expr, type)
+    if (source.kind == OPAQUE and type.kind == IMAGE) or (source.kind == IMAGE and type.kind == OPAQUE):
+        from shadewright.front.hlsl.legacy import as_sampler
+
+        return as_sampler(context, expr, type)
     if source.kind == IMAGE and image_of(source).role != image_of(type).role:
         context.program.needs_legalizing = True
         return instruction(expr.token, type, "@image", {"image": expr})
@@ -214,13 +219,14 @@ def _convert_object(context: Context, expr: Expr, type: Type) -> Expr:
     return expr
 
 
-def _given_shape(context: Context, sampler: Expr, type: Type) -> Expr:
-    """Direct3D 9's plain `sampler` becomes the kind that it is first used as."""
-    variable = root_variable(sampler)
-    if variable is None:
-        return context.wrong(sampler.token, f"declare this sampler as a {type.name}")
-    variable.type, sampler.type = with_innermost(variable.type, type), type
-    return sampler
+def field_of(context: Context, struct: Expr, field: DataField) -> Expr:
+    """Any member of a struct, as the source sees it."""
+    stored = member_of(struct, field.index)
+    if not field.bits:
+        return stored
+    from shadewright.front.hlsl.bit_fields import bits_of
+
+    return bits_of(context, stored, field)
 
 
 def contents(buffer: Expr, struct: Type) -> Expr:
@@ -236,7 +242,9 @@ def implicit(context: Context, expr: Expr, type: Type) -> Expr:
     source = expr.type
     if type.kind <= MATRIX and source.components > type.components:
         what = "matrix" if height_of(source) else "vector"
-        context.warn(expr.token, f"this {what} is truncated from {context.spell(source)} to {context.spell(type)}")
+        context.warn(
+            expr.token, f"this {what} is truncated from {context.spell(source)} to {context.spell(type)}", "conversion"
+        )
     return convert(context, expr, type)
 
 

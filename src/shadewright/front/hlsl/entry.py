@@ -6,7 +6,8 @@ from shadewright._shim import EMPTY, Final, final
 from shadewright.front.check.conversions import assemble
 from shadewright.front.hlsl.attributes import semantic_of
 from shadewright.front.hlsl.context import Context, Parameter, Routine
-from shadewright.front.hlsl.modes import set_modes, shape_of_geometry
+from shadewright.front.hlsl.locations import assign_locations
+from shadewright.front.hlsl.modes import reached_from, set_modes, shape_of_geometry
 from shadewright.front.hlsl.nodes import Steps, assignment, call_of, instruction, member_of, name_of, unsigned
 from shadewright.front.hlsl.ports import Interface, Origin, Port, read, read_all, write
 from shadewright.front.hlsl.specs import orientation_of
@@ -198,10 +199,11 @@ class _Wrapper:
             if ("ClipDistance", True) in self.interface.built_ins or ("Position", True) not in self.interface.built_ins:
                 self.error(planes.token, "'clipplanes' needs an SV_Position output, and no SV_ClipDistance")
         self.interface.settle_distances()
-        if self.routine.stage == "frag":
+        readers = [each for each in reached_from(self.context, self.routine.function) if each.input_reads]
+        if readers and self.routine.stage == "frag":
             from shadewright.front.hlsl.input_reads import resolve_input_reads
 
-            resolve_input_reads(self.context, self.routine, self.inputs)
+            resolve_input_reads(self.context, readers, self.inputs)
 
     def is_stream(self, parameter: Parameter) -> bool:
         made = self.context.objects.get(parameter.variable.type)
@@ -293,7 +295,7 @@ class _Wrapper:
 
 
 def _uses_ordered_views(context: Context) -> bool:
-    used = [innermost(resource.variable.type) for resource in context.resources if resource.variable.used]
+    used = [innermost(variable.type) for variable in context.resources if variable.used]
     return any([type.name.startswith("RasterizerOrdered") for type in used])
 
 
@@ -305,7 +307,7 @@ def close_entry(context: Context, routine: Routine) -> Program:
     wrapper = _Wrapper(context, routine, interface)
     wrapper.build()
     if not context.diagnostics.errors:
-        interface.assign_locations(routine.stage)
+        assign_locations(context, interface.leaves, routine.stage)
     wrapper.function.body = Block(wrapper.token, wrapper.statements, wrapper.token)
     wrapper.function.calls += context.startup.function.calls
     interface.program.entry = wrapper.function

@@ -6,9 +6,16 @@ from shadewright._shim import Final, final
 from shadewright.front.check.checker import IMPOSSIBLE
 from shadewright.front.check.conversions import assemble, number_literal
 from shadewright.front.check.expressions import check
-from shadewright.front.hlsl.bit_fields import field_of, packed
 from shadewright.front.hlsl.context import Context
-from shadewright.front.hlsl.conversions import contents, conversion_cost, convert, renumbered, shape_cost, to_scalar
+from shadewright.front.hlsl.conversions import (
+    contents,
+    conversion_cost,
+    convert,
+    field_of,
+    renumbered,
+    shape_cost,
+    to_scalar,
+)
 from shadewright.front.hlsl.nodes import Steps, element_at, member_of, zero_of
 from shadewright.front.hlsl.numerics import part_of, scalar_of, spell
 from shadewright.front.syntax import EFFECTS, RUNTIME, Braces, Expr, Missing
@@ -28,7 +35,8 @@ from shadewright.front.types import (
 )
 from shadewright.source.token import Token
 
-_MOST_PIECES: Final = 1 << 16
+_MOST_PIECES: Final = 1 << 18
+_SMALL: Final = 32  # parts that one written value may fill and not count as growth
 _LARGE: Final = 64  # from this many components on, zero is one constant and not a list
 
 
@@ -43,8 +51,15 @@ def count_of(context: Context, type: Type) -> int:
     if type.kind == ARRAY:
         return type.length * count_of(context, type.element)
     scope = context.scopes.get(type)
-    shared = len([field for field in scope.fields.values() if field.first_bit]) if scope is not None else 0
-    return shared + sum([count_of(context, member.type) for member in type.members])
+    return scope.values if scope is not None else sum([count_of(context, member.type) for member in type.members])
+
+
+def parts_in(context: Context, type: Type) -> int:
+    """How much work it is to take apart. Empty structs count too."""
+    if type.kind == ARRAY:
+        return 1 + type.length * parts_in(context, type.element)
+    scope = context.scopes.get(type) if is_aggregate(context, type) else None
+    return scope.parts if scope is not None else max(count_of(context, type), 1)
 
 
 @final
@@ -62,6 +77,7 @@ class Pieces:
         whole = self.steps.hold(self.stack.pop())
         type = whole.type
         scope = self.context.scopes.get(type)
+        self.context.grow(self.token, type.count + len(type.members) if type.kind > MATRIX else 0)
         if type.kind != STRUCT:
             parts = [element_at(whole, index) for index in range(type.count)]
         elif scope is None:
@@ -118,14 +134,18 @@ class Pieces:
         for field in scope.fields.values():
             value = self.take(field.type)
             if field.bits:
+                from shadewright.front.hlsl.bit_fields import packed
+
                 word = parts.pop() if field.first_bit else number_literal(self.token, type.members[field.index].type, 0)
                 value = packed(self.context, word, value, field)
             parts.append(value)
         return assemble(self.token, type, parts)
 
     def fill(self, type: Type) -> Expr:
-        if count_of(self.context, type) > _MOST_PIECES:
+        parts = parts_in(self.context, type)
+        if count_of(self.context, type) > _MOST_PIECES or parts > _MOST_PIECES * 2:
             return self.context.wrong(self.token, f"at most {_MOST_PIECES} values can be listed or converted at once")
+        self.context.grow(self.token, max(parts - _SMALL * len(self.stack), 0))
         return self.steps.then(self.take(type))
 
 

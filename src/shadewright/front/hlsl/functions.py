@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
-from shadewright._shim import EMPTY, Final
+from shadewright._shim import EMPTY
 from shadewright.front.check.access import access_of, keep_in_memory, root_variable
 from shadewright.front.check.checker import GLOBAL_LEVEL
-from shadewright.front.check.expressions import check_initializer, with_dimensions
+from shadewright.front.check.expressions import check_initializer
 from shadewright.front.check.statements import check_body
 from shadewright.front.hlsl.attributes import control_mask, read_qualifiers
+from shadewright.front.hlsl.constants import with_sizes
 from shadewright.front.hlsl.context import Context, Parameter, Routine, Scope
 from shadewright.front.hlsl.nodes import Steps, name_of
 from shadewright.front.hlsl.numerics import precision_of
 from shadewright.front.hlsl.specs import require_complete, resolve_type, scope_of
 from shadewright.front.hlsl.tables.attributes import SHADER_STAGES
 from shadewright.front.hlsl.variables import check_new_name, formatted, holds_resources
+from shadewright.front.limits import MAX_OVERLOADS, MAX_PARAMETERS
 from shadewright.front.symbols import IN, IN_PLACE, INOUT, OUT, Function, Overloads, Variable
-from shadewright.front.syntax import Block, Call, Declaration, Declarator, FunctionDeclaration
+from shadewright.front.syntax import Block, Call, Declaration, Declarator, Expr, FunctionDeclaration
 from shadewright.front.types import ARRAY, ERROR, IMAGE, OPAQUE, PRECISE, READ_ONLY, STRUCT, VOID, innermost, same_type
+from shadewright.source.diagnostics import failure
 from shadewright.spirv.spec import Op, StorageClass
-
-MAX_PARAMETERS: Final = 254  # SPIR-V's own limit, less `this`
 
 
 def signature_of(context: Context, declaration: FunctionDeclaration, owner: Scope) -> Routine:
@@ -40,12 +41,13 @@ def signature_of(context: Context, declaration: FunctionDeclaration, owner: Scop
         function.parameters.append(routine.this)
     for written in declaration.parameters:
         parameter = _parameter(context, written)
-        if parameter.default is None and routine.parameters and routine.parameters[-1].default is not None:
+        last = routine.parameters[-1] if routine.parameters else parameter
+        if parameter.default is None and last.default is not None and "uniform" not in last.qualified.words:
             context.error(written.token, "a parameter after one with a default value needs one too")
         routine.parameters.append(parameter)
         if parameter.is_passed:
             function.parameters.append(parameter.variable)
-    if len(routine.parameters) > MAX_PARAMETERS:
+    if len(routine.parameters) + (routine.this is not None) > MAX_PARAMETERS:
         context.error(token, f"a function has at most {MAX_PARAMETERS} parameters")
     context.program.needs_legalizing |= result.has_handle
     if "vk::ext_instruction" in qualified.attributes:
@@ -76,11 +78,9 @@ def _parameter(context: Context, declaration: Declaration) -> Parameter:
     if declarator is not None:
         check_new_name(context, token)
         declarator.variable = variable
-        type = variable.type = formatted(
-            context, token, with_dimensions(context, type, declarator.dimensions), qualified
-        )
+        type = variable.type = formatted(context, token, with_sizes(context, type, declarator.dimensions), qualified)
         if declarator.initializer is not None:
-            parameter.default = check_initializer(context, declarator.initializer, type)
+            _set_default(context, parameter, declarator.initializer)
     words = qualified.words
     if words:
         is_output = "out" in words or "inout" in words
@@ -102,6 +102,12 @@ def _parameter(context: Context, declaration: Declaration) -> Parameter:
 
         bind_array(context, parameter, token)
     return parameter
+
+
+def _set_default(context: Context, parameter: Parameter, value: Expr) -> None:
+    outer, context.function = context.function, Function("", None, VOID, EMPTY)
+    parameter.default = check_initializer(context, value, parameter.variable.type)
+    parameter.default_calls, context.function = context.function.calls, outer
 
 
 def _pass_object(context: Context, variable: Variable) -> None:
@@ -196,13 +202,16 @@ def _merge(context: Context, owner: Scope, routine: Routine, must_exist: bool) -
             return earlier
     if must_exist:
         context.error(function.token, f"'{owner.name}' declares no '{function.name}' with these parameters")
+    if len(overloads.functions) >= MAX_OVERLOADS:
+        raise failure(f"a function has at most {MAX_OVERLOADS} overloads", function.token)
     overloads.functions.append(function)
     return routine
 
 
 def complete(earlier: Routine, definition: Routine) -> None:
     for old, new in zip(earlier.parameters, definition.parameters, strict=True):
-        new.default = new.default or old.default
+        if new.default is None:
+            new.default, new.default_calls = old.default, old.default_calls
     earlier.declaration, earlier.scope = definition.declaration, definition.scope
     earlier.parameters = definition.parameters
     if definition.qualified.attributes or definition.qualified.words:

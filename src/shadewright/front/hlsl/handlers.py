@@ -31,7 +31,7 @@ def run_handler(context: Context, call: Call, function: Function, words: list[st
                 return context.wrong(argument.token, f"'{token.text}' needs numbers, not {spell(argument.type)}")
         return _on_numbers(context, call, words)
     if name == "select":
-        return context.expand(token, "c ? a : b", {"c": arguments[0], "a": arguments[1], "b": arguments[2]})
+        return context.expand(token, "c ? a : b", dict(zip("cab", arguments, strict=True)))
     if name == "printf":
         return _printf(context, call)
     if name == "barrier":

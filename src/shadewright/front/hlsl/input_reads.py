@@ -4,8 +4,8 @@ input that their argument was copied from, through members and through the param
 from __future__ import annotations
 
 from shadewright._shim import EMPTY
+from shadewright.front.check.conversions import integer_value
 from shadewright.front.hlsl.context import Context, InputRead, Routine
-from shadewright.front.hlsl.modes import reached_from
 from shadewright.front.hlsl.nodes import element_of, instruction, name_of, swizzle_of
 from shadewright.front.hlsl.ports import Port
 from shadewright.front.symbols import Variable, decor_value
@@ -36,8 +36,13 @@ def _source(context: Context, expr: Expr, inputs: dict[Variable, Port]) -> tuple
             return None, EMPTY
         expr = sources[0]
     port = inputs[variable]
-    while port.children and path and isinstance(step := path.pop(), Field):
-        port = port.children[step.member]
+    while port.children and path:
+        step = path.pop()
+        position = integer_value(step.index) if isinstance(step, Index) else None
+        position = step.member if isinstance(step, Field) else position
+        if position is None or not 0 <= position < len(port.children):
+            return None, EMPTY
+        port = port.children[position]
     return port, path[::-1]
 
 
@@ -73,7 +78,7 @@ def _resolve(context: Context, read: InputRead, inputs: dict[Variable, Port]) ->
     read.result.result = context.cast(value, argument.type)
 
 
-def resolve_input_reads(context: Context, entry: Routine, inputs: dict[Variable, Port]) -> None:
-    for routine in reached_from(context, entry.function):
+def resolve_input_reads(context: Context, readers: list[Routine], inputs: dict[Variable, Port]) -> None:
+    for routine in readers:
         for read in routine.input_reads:
             _resolve(context, read, inputs)

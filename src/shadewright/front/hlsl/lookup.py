@@ -22,10 +22,14 @@ class FieldName(Symbol):
 def searched(scope: Scope) -> list[Scope]:
     """The scope, and those whose names it has too."""
     found = [scope]
+    seen = {scope}
     for each in found:
         if each.base is not None:
             found.append(each.base)
-        found += [imported for imported in each.imports if imported not in found]
+        for imported in each.imports:
+            if imported not in seen:
+                seen.add(imported)
+                found.append(imported)
     return found
 
 

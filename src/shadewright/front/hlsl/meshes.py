@@ -96,7 +96,9 @@ def mesh_part(context: Context, node: Field | Index) -> Expr:
     if isinstance(node, Field) and node.member >= 0:
         return mesh_place(context, port.children[node.member], index)
     position = integer_value(node.index) if isinstance(node, Index) else 0
-    if position is None or node.type.kind > VECTOR or port.type.kind == MATRIX:
+    if position is not None and isinstance(node, Index) and port.children:
+        return mesh_place(context, port.children[position], index)
+    if position is None or port.children or node.type.kind > VECTOR or port.type.kind == MATRIX:
         return context.wrong(node.token, "only a constant can choose a part of this output")
     steps, writes = Steps(), Steps()
     held, incoming = steps.hold(index), incoming_value(node.token, node.type)

@@ -33,9 +33,9 @@ def shape_of_geometry(parameter: Parameter) -> str:
     return ([word for word in parameter.qualified.words if word in _PRIMITIVES] + [""])[0]
 
 
-def reached_from(context: Context, function: Function) -> list[Routine]:
-    found = [function]
-    seen = {function}
+def reached_from(context: Context, *functions: Function) -> list[Routine]:
+    found = list(functions)
+    seen = set(found)
     for caller in found:
         for callee, _ in caller.calls:
             if callee not in seen:
@@ -52,12 +52,14 @@ def set_modes(context: Context, routine: Routine, program: Program) -> None:
             context.error(token, f"a {_STAGE_NAMES[stage]} shader needs the attribute '{name}'")
     for name, attribute in attributes.items():
         row = ATTRIBUTES[name]
-        if row.stages and stage not in row.stages:
-            context.warn(attribute.token, f"'{name}' means nothing to a {_STAGE_NAMES[stage]} shader")
-        elif row.effect == ["choice"]:
+        if row["stages"] and stage not in row["stages"]:
+            context.warn(
+                attribute.token, f"'{name}' means nothing to a {_STAGE_NAMES[stage]} shader", "ignored-attributes"
+            )
+        elif row["effect"] == ["choice"]:
             _choose(context, stage, name, attribute, program)
-        elif row.effect[:1] == ["mode"]:
-            for mode in row.effect[1:]:
+        elif row["effect"][:1] == ["mode"]:
+            for mode in row["effect"][1:]:
                 program.set_mode(getattr(ExecutionMode, mode), attribute.numbers)
     for name, attribute in routine.qualified.repeated:
         if name == "vk::spvexecutionmode":
@@ -75,6 +77,8 @@ def set_modes(context: Context, routine: Routine, program: Program) -> None:
         domain, topology = attributes["domain"].texts[0], attributes["outputtopology"]
         if topology.texts[0] != "point" and (domain == "isoline") != (topology.texts[0] == "line"):
             context.error(topology.token, f'the domain "{domain}" cannot make the topology "{topology.texts[0]}"')
+    if context.settings.strict_floats:
+        program.set_mode(ExecutionMode.SignedZeroInfNanPreserve, [32])
     if context.settings.maximal_reconvergence:
         program.set_mode(ExecutionMode.MaximallyReconvergesKHR, EMPTY)
 
@@ -128,11 +132,20 @@ def _set_primitive(context: Context, routine: Routine, program: Program) -> None
         program.set_mode(ExecutionMode.OutputPoints, EMPTY)
 
 
+def report_refusals(context: Context, routines: list[Routine]) -> None:
+    for routine in routines:
+        for message, token in routine.refusals:
+            context.error(token, message)
+        routine.refusals.clear()
+
+
 def check_needs(context: Context, routine: Routine, program: Program) -> None:
     """Of all that the entry point reaches."""
     assert program.entry is not None
     stage = routine.stage
-    for reached in [context.startup, *reached_from(context, program.entry)]:
+    routines = [context.startup, *reached_from(context, program.entry)]
+    report_refusals(context, routines)
+    for reached in routines:
         for need, token in reached.needs:
             if need == "wave":
                 context.error(token, f"'{token.text}' needs Vulkan 1.1 or later; set the target environment")

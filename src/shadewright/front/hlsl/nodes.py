@@ -42,6 +42,13 @@ def zero_of(token: Token, type: Type) -> Expr:
     return Construct(token, type, EMPTY)
 
 
+def stand_in(token: Token, type: Type) -> Expr:
+    """For a value that is never lowered, because reaching it is an error."""
+    node = Steps().done(token) if type is VOID else zero_of(token, type)
+    node.traits |= RUNTIME
+    return node
+
+
 def member_of(operand: Expr, index: int) -> Expr:
     holder = operand.type
     node = Field(operand.token, operand)

@@ -42,6 +42,7 @@ from shadewright.source.token import Token
 from shadewright.spirv.spec import Decoration, Dim, ImageFormat, Op, StorageClass
 
 _MOST_CONTROL_POINTS: Final = 32
+_LONGEST_SPELLING: Final = 400
 
 
 def type_key(type: Type) -> str:
@@ -54,7 +55,9 @@ def arguments_key(arguments: list[Type | Expr]) -> str:
 
 
 def spelled_arguments(arguments: list[Type | Expr]) -> str:
-    return ", ".join([spell(each) if isinstance(each, Type) else str((each.value or [0])[0]) for each in arguments])
+    """Cut short, since `Pair<T, T>` doubles at every level."""
+    text = ", ".join([spell(each) if isinstance(each, Type) else str((each.value or [0])[0]) for each in arguments])
+    return text if len(text) <= _LONGEST_SPELLING else text[:_LONGEST_SPELLING] + "..."
 
 
 def object_type(

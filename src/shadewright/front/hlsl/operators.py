@@ -11,7 +11,20 @@ from shadewright.front.hlsl.conversions import common_shape, conversion_cost, co
 from shadewright.front.hlsl.numerics import LITERAL_INT, common_scalar, scalar_of, settled, spell, with_scalar
 from shadewright.front.opcodes import binary_opcode, unary_opcode
 from shadewright.front.syntax import RUNTIME, SEQUENCE, SHORT_CIRCUIT, Binary, Conditional, Expr, Unary
-from shadewright.front.types import B1, BOOL, ERROR, I32, MATRIX, SCALAR, Type, is_float, is_signed, numeric, same_type
+from shadewright.front.types import (
+    B1,
+    BOOL,
+    ERROR,
+    I32,
+    MATRIX,
+    SCALAR,
+    U32,
+    Type,
+    is_float,
+    is_signed,
+    numeric,
+    same_type,
+)
 from shadewright.spirv.spec import Op
 
 
@@ -73,12 +86,20 @@ def _operand_scalar(node: Binary) -> int:
         return B1
     left = scalar_of(node.left.type)
     is_shift = operator == T.SHIFT_LEFT or operator == T.SHIFT_RIGHT
+    if is_shift and left == LITERAL_INT and scalar_of(node.right.type) != LITERAL_INT:
+        return _shifted_literal(node)
     scalar = left if is_shift else common_scalar(left, scalar_of(node.right.type))
     if scalar == B1 and operator != T.EQUAL_EQUAL and operator != T.BANG_EQUAL:
         return I32
     return (
         settled(scalar) if scalar >= LITERAL_INT and (node.left.value is None or node.right.value is None) else scalar
     )
+
+
+def _shifted_literal(node: Binary) -> int:
+    """`0xFFFFFFFF >> n` shifts zeros in, and `1 << n` is unsigned if n is."""
+    numbers = node.left.value or [-1]
+    return U32 if min(numbers) >= 0 and (max(numbers) >= 1 << 31 or node.right.type.base == U32) else I32
 
 
 def _opcode(operator: int, base: int) -> int:
@@ -94,7 +115,7 @@ def _operand(context: Context, expr: Expr, type: Type) -> Expr:
 
 def type_conditional(context: Context, node: Conditional) -> None:
     chooser, a, b = node.condition.type, node.if_true.type, node.if_false.type
-    node.eager = not context.is_modern or chooser.kind != SCALAR
+    node.eager = not context.is_modern or chooser.kind != SCALAR or context.operands is not None
     if a.kind > MATRIX or b.kind > MATRIX or a is b and a.name:
         _choose_objects(context, node)
         return

@@ -37,7 +37,10 @@ class HlslOptions:
         self.zero_based_instance = False
         self.old_semantics = False  # whatever the profile, POSITION is a system value and globals can be assigned
         self.sorts_locations = False  # by semantic, not by declaration
+        self.packs_locations = False  # small inputs and outputs share locations
         self.finite_math = False
+        self.strict_floats = False  # the driver must preserve NaN, infinities and the sign of zero
+        self.silenced: list[str] = []  # groups of warnings, by DXC's names
         self.allows_missing_return = False
         self.reflects = False  # keep semantics and counter buffers as decorations
         self.keeps_bindings = False  # even of resources that are never used

@@ -15,7 +15,7 @@ from shadewright.front.hlsl.syntax import (
     Using,
 )
 from shadewright.front.hlsl.tables.words import TYPES
-from shadewright.front.hlsl.type_parser import TypeParser, Vocabulary, respelled
+from shadewright.front.hlsl.type_parser import TypeParser, Vocabulary, extended, respelled
 from shadewright.front.syntax import (
     Assign,
     Block,
@@ -23,9 +23,12 @@ from shadewright.front.syntax import (
     Declarator,
     Expr,
     FunctionDeclaration,
+    If,
+    Loop,
     Name,
     Qualifier,
     Stmt,
+    Switch,
     TypeSpec,
 )
 from shadewright.source.diagnostics import Diagnostics
@@ -34,16 +37,24 @@ from shadewright.source.token import Token
 _TECHNIQUES: Final = ("technique", "technique10", "technique11", "fxgroup")
 _OPENERS: Final = {
     *_TECHNIQUES,
-    *"Technique typedef using namespace template cbuffer tbuffer static_assert _Static_assert".split(),
+    *"Technique TECHNIQUE typedef using namespace template cbuffer tbuffer static_assert _Static_assert".split(),
 }
-_STATE_INITIALIZERS: Final = ("sampler_state", "stateblock_state", "compile", "compile_fragment", "asm")
+_STATE_INITIALIZERS: Final = (
+    "sampler_state",
+    "stateblock_state",
+    "compile",
+    "compile_fragment",
+    "asm",
+    "asm_fragment",
+    "decl",
+)
 
 
 @final
 class HlslParser(TypeParser):
     def __init__(self, tokens: list[Token], diagnostics: Diagnostics, vocabulary: Vocabulary) -> None:
         super().__init__(tokens, diagnostics, vocabulary)
-        self.hoisted: list[Stmt] = []  # what the conditions of the open statements have declared
+        self.tested: dict[Expr, Stmt] = {}  # the conditions that declare a variable, with that declaration
         self.in_template = False  # the next name that is declared is a template's
         self.in_function = False
 
@@ -72,13 +83,21 @@ class HlslParser(TypeParser):
         return following == T.LEFT_PAREN and token.text.endswith("tatic_assert")
 
     def keyword_statement(self, word: int, token: Token) -> Stmt:
-        earlier = len(self.hoisted)
+        depth = self.depth
         statement = super().keyword_statement(word, token)
-        if len(self.hoisted) == earlier:
-            return statement
-        block = Block(token, [*self.hoisted[earlier:], statement], token)
-        del self.hoisted[earlier:]
-        return block
+        self.depth = depth
+        link = statement if self.tested else None
+        while isinstance(link, If):
+            following = link.otherwise
+            link.otherwise = self.with_tested(following) if following is not None else None
+            link = following
+        return self.with_tested(statement) if self.tested else statement
+
+    def with_tested(self, statement: Stmt) -> Stmt:
+        tested = statement.selector if isinstance(statement, Switch) else None
+        tested = statement.condition if isinstance(statement, (If, Loop)) else tested
+        declaration = self.tested.pop(tested, None) if tested is not None else None
+        return statement if declaration is None else Block(statement.token, [declaration, statement], statement.token)
 
     def condition(self) -> Expr:
         """`if (int x = y)` is read as `{ int x; if (x = y) }`."""
@@ -93,8 +112,12 @@ class HlslParser(TypeParser):
         self.expect(T.RIGHT_PAREN, "')'")
         name = declaration.declarators[0]
         name.initializer, declaration.qualifiers = None, EMPTY
-        self.hoisted.append(declaration)
-        return Assign(Token(T.ASSIGN, "=", name.token.file, name.token.offset, 0, None), Name(name.token), initializer)
+        tested = Assign(
+            Token(T.ASSIGN, "=", name.token.file, name.token.offset, 0, None), Name(name.token), initializer
+        )
+        self.tested[tested] = declaration
+        self.descend()  # for the block, until the statement ends
+        return tested
 
     def closed_expression(self) -> Expr:
         inner = self.expression()
@@ -129,11 +152,11 @@ class HlslParser(TypeParser):
         qualifiers: list[Qualifier] = EMPTY
         while True:
             if self.token.kind == T.LEFT_BRACKET:
-                qualifiers = qualifiers + self.attributes()
+                qualifiers = extended(qualifiers, self.attributes())
             elif self.token.text == "layout" and self.peek(1).kind == T.LEFT_PAREN:
-                qualifiers = qualifiers + self.layout()
+                qualifiers = extended(qualifiers, self.layout())
             elif self.at_qualifier():
-                qualifiers = [*qualifiers, Qualifier(self.advance())]
+                qualifiers = extended(qualifiers, [Qualifier(self.advance())])
             else:
                 return qualifiers
 
@@ -168,18 +191,18 @@ class HlslParser(TypeParser):
                 annotation = Qualifier(self.expect(T.NAME, "a semantic"))
                 if self.accept(T.LEFT_PAREN):
                     annotation.arguments = self.arguments()
-            annotations = [*annotations, annotation]
+            annotations = extended(annotations, [annotation])
         return annotations
 
     def skip_effect_annotations(self) -> None:
         """`< type name = value; ... >`"""
         self.advance()
-        while self.token.kind != T.GREATER and self.token.kind != T.END and not self.recovering:
+        while self.token.kind not in (T.GREATER, T.GREATER_EQUAL, T.END) and not self.recovering:
             self.descend()
             self.type_spec()
             self.declarators()
             self.depth -= 1
-        self.expect(T.GREATER, "'>'")
+        self.close_angle()
 
     def skip_braces(self) -> Token:
         last = self.expect(T.LEFT_BRACE, "'{'")
@@ -206,27 +229,37 @@ class HlslParser(TypeParser):
         if self.token.kind == T.LEFT_BRACE and not self.in_function:
             self.skip_braces()  # an effect's states
         elif self.accept(T.ASSIGN):
-            if self.token.text in _STATE_INITIALIZERS and self.peek(1).kind in (T.NAME, T.LEFT_BRACE):
+            if self.at_state():
                 self.skip_state()
-            elif self.token.kind == T.LEFT_BRACE and self.peek(1).text in _STATE_INITIALIZERS:
-                self.skip_braces()
             else:
                 declarator.initializer = self.initializer()
         return declarator
 
+    def at_state(self) -> bool:
+        """Whether an initializer is one of an effect's objects, which mean nothing to a shader."""
+        ahead = 0
+        while self.peek(ahead).kind == T.LEFT_BRACE and not self.in_function:
+            ahead += 1
+        word, following = self.peek(ahead).text, self.peek(ahead + 1).kind
+        if word in _STATE_INITIALIZERS:
+            return following == T.NAME or following == T.LEFT_BRACE
+        if ahead == 0:
+            return word == "NULL" and not self.in_function
+        return following == T.ASSIGN and self.peek(ahead + 3).kind == T.SEMICOLON
+
     def skip_state(self) -> None:
-        self.advance()
-        if self.token.kind == T.LEFT_BRACE:
-            self.skip_braces()
-        else:
-            self.advance()
-            self.assignment()
+        """`compile vs_2_0 f(1)`, `decl {...} asm {...}` and the like."""
+        while self.token.kind in (T.NAME, T.LEFT_BRACE, T.LEFT_PAREN) and not self.recovering:
+            if self.token.kind == T.LEFT_BRACE:
+                self.skip_braces()
+            elif self.advance().kind == T.LEFT_PAREN:
+                self.arguments()
 
     def declaration(self) -> Stmt:
         token = self.token
         qualifiers = self.qualifiers()
         word = self.token.text
-        if word not in _OPENERS or (word == "Technique" and word in self.vocabulary.types):
+        if word not in _OPENERS or (word.lower() == "technique" and word in self.vocabulary.types):
             return self.function_or_variables(token, qualifiers)
         keyword = self.advance()
         if word == "typedef":
@@ -341,6 +374,7 @@ class HlslParser(TypeParser):
 
     def template(self, keyword: Token) -> Stmt:
         self.descend()
+        start, deepest, self.deepest = self.position, self.deepest, self.depth
         known = self.vocabulary.types
         parameters: list[TemplateParameter] = []
         self.expect(T.LESS, "'<'")
@@ -359,6 +393,8 @@ class HlslParser(TypeParser):
         known |= added
         self.in_template = True
         template = TemplateDeclaration(keyword, parameters, self.position, self.declaration())
+        template.size, template.nesting = self.position - start, self.deepest - self.depth + 1
+        self.deepest = max(self.deepest, deepest)
         self.in_template = False
         known -= added
         self.depth -= 1
@@ -396,7 +432,9 @@ class HlslParser(TypeParser):
             self.advance()
         function.attributes = self.annotations()
         if self.token.kind == T.LEFT_BRACE:
+            deepest = self.deepest
             function.body = self.block()
+            self.deepest = deepest
         else:
             self.end_statement()
         self.depth -= 1

@@ -7,6 +7,7 @@ from shadewright.front.check.conversions import assemble
 from shadewright.front.hlsl.attributes import inline_decorations, number_of
 from shadewright.front.hlsl.context import Context, Qualified
 from shadewright.front.hlsl.flatten import from_values
+from shadewright.front.hlsl.locations import location_count
 from shadewright.front.hlsl.nodes import (
     Steps,
     assignment,
@@ -17,9 +18,10 @@ from shadewright.front.hlsl.nodes import (
     unsigned,
     zero_of,
 )
-from shadewright.front.hlsl.numerics import numeric_named, precision_of, spell
+from shadewright.front.hlsl.numerics import numeric_named, part_of, precision_of, spell
 from shadewright.front.hlsl.tables.attributes import VULKAN_BUILT_INS
 from shadewright.front.hlsl.tables.semantics import MODES, OLD_SEMANTICS, PLACES, SEMANTICS, SPELLINGS, SYSTEM_ONLY
+from shadewright.front.limits import MAX_LOCATIONS
 from shadewright.front.symbols import Decor, Program, Variable, decor_value
 from shadewright.front.syntax import Expr
 from shadewright.front.types import (
@@ -33,7 +35,6 @@ from shadewright.front.types import (
     READ_ONLY,
     STRUCT,
     U32,
-    WIDTHS,
     Type,
     array_of,
     innermost,
@@ -55,7 +56,6 @@ _INTERPOLATION: Final = {
 }
 _USES: Final[dict[str, dict[str, str]]] = {}
 _MOST_TARGETS: Final = 8
-_MOST_LEAVES: Final = 4096
 
 
 @final
@@ -75,6 +75,9 @@ class Port:
         self.number = 0  # the semantic's index
         self.location = -1
         self.is_target = False
+        self.is_packed = False  # it may share a location
+        self.is_per_patch = False
+        self.whole: Port | None = None  # the array or matrix that was split into this and others, to be packed
         self.is_unread = False
         self.is_per_vertex = False  # a pixel's input that keeps the values of all three vertices
 
@@ -123,14 +126,6 @@ def _uses(name: str) -> dict[str, str]:
     return uses
 
 
-def location_count(type: Type) -> int:
-    if type.kind == ARRAY:
-        return type.length * location_count(type.element)
-    if type.kind == STRUCT:
-        return sum([location_count(member.type) for member in type.members])
-    return type.columns * (2 if WIDTHS[type.base] == 64 and type.rows > 2 else 1)
-
-
 @final
 class Interface:
     def __init__(self, context: Context, program: Program) -> None:
@@ -163,7 +158,7 @@ class Interface:
         scope = self.context.scopes.get(type) if type.kind == STRUCT and not type.has_handle else None
         if scope is None:
             self.leaf(port, said, origin, bool(outer[0]))
-        elif len(self.leaves) < _MOST_LEAVES:
+        elif len(self.leaves) < MAX_LOCATIONS:
             port.children = [self.port(scope.base.type, token, Qualified(), None, origin)] if scope.base else []
             for field in scope.fields.values():
                 if not field.first_bit:
@@ -207,8 +202,12 @@ class Interface:
             self.varying(port, said, origin, name == "SV_Target")
         self.taken.add(key)
         if port.variable is not None:
-            self.leaves.append(port)
-            self.decorate(port, port.variable, said, origin)
+            self.add_leaf(port, said, origin)
+
+    def add_leaf(self, port: Port, said: Qualified, origin: Origin) -> None:
+        assert port.variable is not None
+        self.leaves.append(port)
+        self.decorate(port, port.variable, said, origin)
 
     def refuse_semantic(self, token: Token, stem: str, name: str, place: str) -> None:
         from shadewright.source.suggest import nearest
@@ -233,6 +232,12 @@ class Interface:
 
     def varying(self, port: Port, said: Qualified, origin: Origin, is_target: bool) -> None:
         type, inner = port.type, innermost(port.type)
+        is_fixed = origin.place in ("vi", "fo") or origin.location >= 0
+        port.is_packed = self.context.settings.packs_locations and not is_fixed
+        port.is_per_patch = origin.place in ("po", "ds")
+        if port.is_packed and type.kind >= MATRIX and inner.kind <= MATRIX and location_count(type) <= MAX_LOCATIONS:
+            self.split(port, said, origin)
+            return
         prefix = "out" if origin.place in _OUTPUTS else "in"
         stored = with_innermost(type, with_base(inner, U32)) if inner.base == B1 else type
         variable = port.variable = self.variable(f"{prefix}.var.{port.semantic}", port.token, stored, origin)
@@ -245,6 +250,16 @@ class Interface:
             if origin.place != "fo" or port.location < 0:
                 self.context.error(port.token, "'vk::index' is for a pixel shader's outputs that have 'vk::location'")
             variable.decorate(Decoration.Index, [number_of(said, "vk::index")])
+
+    def split(self, port: Port, said: Qualified, origin: Origin) -> None:
+        """Into a variable for each element or row, since a matrix cannot start inside a location."""
+        port.children = [Port(part_of(port.type), port.token) for _ in range(port.type.count)]
+        self.context.grow(port.token, len(port.children))
+        for child in port.children:
+            child.semantic, child.whole = port.semantic, port.whole or port
+            self.varying(child, said, origin, False)
+            if child.variable is not None:
+                self.add_leaf(child, said, origin)
 
     def explicit_built_in(self, port: Port, name: str, origin: Origin) -> None:
         type_name, places = VULKAN_BUILT_INS[name]
@@ -330,45 +345,6 @@ class Interface:
                 port.start = array.length
                 array.length = array.components = array.length + port.type.components
 
-    def assign_locations(self, stage: str) -> None:
-        for storage in (StorageClass.Input, StorageClass.Output):
-            ports = [
-                p for p in self.leaves if p.variable and p.variable.storage == storage and _needs_location(p.variable)
-            ]
-            is_between = stage == ("tese" if storage == StorageClass.Input else "tesc")
-            if is_between or self.context.settings.sorts_locations:  # a hull and a domain shader must agree
-                ports.sort(key=lambda port: port.semantic)
-            self.locate(ports)
-
-    def locate(self, ports: list[Port]) -> None:
-        used: set[tuple[int, int]] = set()
-        is_explicit = any([port.location >= 0 for port in ports])
-        free = 0
-        for port in sorted(ports, key=lambda each: not each.is_target):
-            assert port.variable is not None
-            count, index = location_count(port.type), max(decor_value(port.variable.decorations, Decoration.Index), 0)
-            if count > _MOST_LEAVES or (is_explicit and port.location < 0):
-                problem = "is too large" if count > _MOST_LEAVES else "needs 'vk::location' too, as the others have it"
-                self.context.error(port.token, f"'{port.token.text}' {problem}")
-                return
-            if port.is_target and not is_explicit:
-                port.location = port.number
-            while port.location < 0:
-                port.location = -1 if any([(free + step, 0) in used for step in range(count)]) else free
-                free += 1
-            slots = [(port.location + step, index) for step in range(count)]
-            if not used.isdisjoint(slots):
-                self.context.error(port.token, f"the location {port.location} is used twice")
-            used.update(slots)
-            port.variable.decorate(Decoration.Location, [port.location])
-
-
-def _needs_location(variable: Variable) -> bool:
-    return (
-        decor_value(variable.decorations, Decoration.BuiltIn) < 0
-        and decor_value(variable.decorations, Decoration.Location) < 0
-    )
-
 
 def needs_flat(type: Type) -> bool:
     """Vulkan interpolates only floats."""
@@ -425,7 +401,8 @@ def write(context: Context, port: Port, index: Expr | None, value: Expr, steps: 
     if port.variable is None:
         value = steps.hold(value)
         for position, child in enumerate(port.children):
-            write(context, child, index, member_of(value, position), steps)
+            part = member_of(value, position) if port.type.kind == STRUCT else element_at(value, position)
+            write(context, child, index, part, steps)
     elif port.start < 0:
         memory = memory_of(port, index)
         steps.add(assignment(memory, _adjusted(context, port, context.cast(value, memory.type))))

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from shadewright._shim import EMPTY, Final
 from shadewright.front.check.checker import GLOBAL_LEVEL
-from shadewright.front.check.expressions import constant_integer, with_dimensions
-from shadewright.front.expression_parser import MAX_NESTING
+from shadewright.front.check.expressions import constant_integer
 from shadewright.front.hlsl.attributes import inline_decorations, number_of, read_qualifiers, semantic_of
+from shadewright.front.hlsl.constants import with_sizes
 from shadewright.front.hlsl.context import Context, DataField, Qualified, Scope
+from shadewright.front.hlsl.flatten import count_of, parts_in
 from shadewright.front.hlsl.lookup import TEMPLATE_MARK, FieldName, builtin_spelling, find, find_in
 from shadewright.front.hlsl.numerics import ENUMERATION, precision_of, spell, twin
 from shadewright.front.hlsl.objects import new_member
@@ -33,10 +34,12 @@ from shadewright.front.types import (
     same_type,
     set_members,
 )
+from shadewright.source.diagnostics import CompileError, failure
+from shadewright.source.token import Token
 from shadewright.spirv.evaluate import wrap
 from shadewright.spirv.spec import StorageClass
 
-_MOST_MEMBERS: Final = 16383  # SPIR-V's own limit
+_MOST_IMPORTS: Final = 256
 
 
 def new_struct(context: Context, group: Group, name: str, parent: Scope) -> Scope:
@@ -93,11 +96,18 @@ def fill_struct(context: Context, group: Group, scope: Scope) -> None:
         else:
             context.check_declaration(statement)
     set_members(scope.type, members)
-    if scope.type.depth >= MAX_NESTING or len(members) > _MOST_MEMBERS or scope.type.components >> 31:
-        context.error(group.token, f"'{group.token.text}' is too large, or nested too deeply")
-        scope.type.depth = scope.type.components = 0
+    _measure(context, group.token, scope)
     scope.is_complete = True
     context.leave(frame)
+
+
+def _measure(context: Context, token: Token, scope: Scope) -> None:
+    if not context.check_struct_size(token, scope.type):
+        raise CompileError(context.diagnostics.items)  # any walk over it might take for ever
+    scope.values = len([field for field in scope.fields.values() if field.first_bit])
+    for member in scope.type.members:
+        scope.values += count_of(context, member.type)
+        scope.parts += parts_in(context, member.type)
 
 
 def _inherit(context: Context, scope: Scope, spec: TypeSpec, members: list[Member]) -> None:
@@ -126,7 +136,7 @@ def _declare_members(
     for declarator in declaration.declarators:
         token = declarator.token
         check_new_name(context, token)
-        type = with_dimensions(context, require_complete(context, token, written), declarator.dimensions)
+        type = with_sizes(context, require_complete(context, token, written), declarator.dimensions)
         if type.kind == ARRAY and not type.length:
             type = context.wrong(token, f"the member '{token.text}' needs a size").type
         if declarator.initializer is not None:
@@ -224,7 +234,7 @@ def declare_typedef(context: Context, typedef: Typedef) -> None:
     orientation = orientation_of(context, qualified, spec)
     for declarator in declaration.declarators:
         token = declarator.token
-        symbol = TypeName(token.text, token, with_dimensions(context, written, declarator.dimensions))
+        symbol = TypeName(token.text, token, with_sizes(context, written, declarator.dimensions))
         if written.kind == STRUCT and written.name == "anon":
             written.name = token.text
         earlier = context.scope.symbols.get(token.text)
@@ -242,21 +252,30 @@ def declare_namespace(context: Context, group: Group) -> None:
         scope = Scope(group.token.text, group.token, outer)
         context.introduce(scope)
         if group.token.text == group.keyword:
-            outer.imports = [*outer.imports, scope]
+            _import(context, group.token, outer, scope)
     context.scope = scope
     for statement in group.members or EMPTY:
         context.check_outer(statement)
     context.scope = outer
 
 
+def _import(context: Context, token: Token, scope: Scope, namespace: Scope) -> None:
+    if namespace not in scope.imports:
+        scope.imports = [*scope.imports, namespace]
+        context.imported.add(namespace)
+    if len(context.imported) > _MOST_IMPORTS:
+        raise failure(f"'using' can open at most {_MOST_IMPORTS} namespaces", token)
+
+
 def declare_using(context: Context, using: Using) -> None:
     path = using.path
-    if context.level > GLOBAL_LEVEL:  # it must not outlast the function
+    if context.level > GLOBAL_LEVEL and context.scope is context.routine.scope:  # it must not outlast the function
         context.scope = Scope("", None, context.scope)
     own = context.scope
     if using.is_namespace:
         scope = scope_of(context, path) if builtin_spelling(path) != "vk" or find(context, "vk") else None
-        own.imports = [*own.imports, scope] if scope is not None else own.imports
+        if scope is not None:
+            _import(context, path.token, own, scope)
         return
     scope = scope_of(context, path.scope) if path.scope is not None else None
     name = path.token.text

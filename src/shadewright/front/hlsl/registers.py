@@ -23,7 +23,7 @@ _KINDS: Final = {"b": "a constant buffer", "t": "a read-only resource", "s": "a 
 
 def _numbered(text: str, prefix_length: int) -> int:
     digits = text[prefix_length:]
-    return int(digits) if digits.isdigit() and len(digits) < 11 and int(digits) >> 32 == 0 else -1
+    return int(digits) if digits.isascii() and digits.isdigit() and len(digits) < 11 and int(digits) >> 32 == 0 else -1
 
 
 def _registers(context: Context, annotations: list[Qualifier]) -> list[Expr]:
@@ -48,6 +48,7 @@ def read_register(context: Context, resource: Resource, annotations: list[Qualif
             extra = constant_integer(context, argument.index, "a register's index") or 0
             argument = argument.operand
         text = argument.token.text.lower() if isinstance(argument, Name) else ""
+        text = text[1:] if text.startswith("cb") else text  # as FXC's listings spell it
         if text.startswith("space") and _numbered(text, 5) >= 0:
             resource.space = _numbered(text, 5)
         elif _numbered(text, 1) < 0 or text[0] not in "btsuc" or extra < 0:
@@ -80,10 +81,20 @@ def packed_offset(context: Context, annotations: list[Qualifier], type: Type, wo
 
 
 def add_resource(context: Context, resource: Resource) -> None:
-    context.resources.append(resource)
+    context.resources[resource.variable] = resource
     made = context.objects.get(innermost(resource.variable.type))
     if made is not None and made.family in ("append", "consume"):
         add_counter(context, resource)
+
+
+def all_resources(context: Context) -> list[Resource]:
+    """With each plain `sampler` replaced by the kinds that it is used as."""
+    found: list[Resource] = []
+    for resource in context.resources.values():
+        if not resource.shapes or resource.variable.mentions:
+            found.append(resource)
+        found += resource.shapes.values()
+    return found
 
 
 def add_counter(context: Context, owner: Resource) -> None:
@@ -94,12 +105,12 @@ def add_counter(context: Context, owner: Resource) -> None:
         buffer.counter = Variable(f"counter.var.{buffer.name}", buffer.token, type, StorageClass.StorageBuffer)
         counter = Resource(buffer.counter, owner.qualified, "")
         counter.owner, counter.role = owner, "counter" if owner.role else ""
-        context.resources.append(counter)
+        context.resources[counter.variable] = counter
 
 
 def settle_offsets(context: Context) -> None:
     """In $Globals, the members that have no register follow all that have one. No two members may overlap."""
-    for resource in context.resources:
+    for resource in context.resources.values():
         block = resource.variable.type
         packing = block.packing
         if packing is None or not any([member.offset >= 0 for member in block.members]):
@@ -223,7 +234,7 @@ def _check_use(context: Context, resource: Resource) -> None:
 
 def split_arrays(context: Context) -> None:
     """Each element of a bound array becomes a variable with its own binding, and the array a static made of them."""
-    for resource in context.resources:
+    for resource in all_resources(context):
         variable = resource.variable
         block = innermost(variable.type)
         if variable.type.length and resource.owner is None and block in context.objects:
@@ -256,15 +267,18 @@ def _element(array: Variable, type: Type, name: str, position: int) -> Variable:
 def assign_bindings(context: Context) -> None:
     """Unused resources take their turn too, so that every entry point of a file gets the same numbers."""
     binder = _Binder(context)
-    for resource in context.resources:
+    resources = list(context.resources.values())
+    for resource in resources:
         _check_use(context, resource)
     if context.settings.registers:
-        for resource in context.resources:
+        for resource in resources:
             binder.bind_mapped(resource)
     else:
-        binder.bind_rest([resource for resource in context.resources if not binder.bind_stated(resource)])
-    for resource in context.resources if context.settings.reflects else []:
-        if resource.owner is not None:
+        binder.bind_rest([resource for resource in resources if not binder.bind_stated(resource)])
+    for resource in resources:
+        for shaped in resource.shapes.values():
+            shaped.variable.decorations = resource.variable.decorations
+        if resource.owner is not None and context.settings.reflects:
             decor = Decor(Decoration.CounterBuffer, [])
             decor.constants = [name_of(context.source.tokens[0], resource.variable)]
             resource.owner.variable.decorations = [*resource.owner.variable.decorations, decor]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from shadewright._shim import Final, final
 from shadewright.front.hlsl.context import Context, Routine
+from shadewright.front.hlsl.registers import all_resources
 from shadewright.front.hlsl.tables.root_signatures import ROOT_CLAUSES, TABLE_CLAUSES, VISIBILITIES, WORDS
 from shadewright.front.lexer import lex
 from shadewright.front.types import ARRAY
@@ -170,7 +171,7 @@ def parse_root_signature(context: Context, routine: Routine) -> list[Range] | No
 def check_registers(context: Context, routine: Routine) -> None:
     """After lowering, which tells what is really used."""
     ranges = parse_root_signature(context, routine) or []
-    for resource in context.resources:
+    for resource in all_resources(context):
         variable, first, space = resource.variable, resource.register, max(resource.space, 0)
         end = first + (max(variable.type.length, 1) if variable.type.kind == ARRAY else 1)
         own = [each for each in ranges if each.letter == resource.letter and each.space == space]

@@ -5,18 +5,18 @@ from __future__ import annotations
 from shadewright._shim import EMPTY
 from shadewright.front import tokens as T
 from shadewright.front.check.calls import report_unknown
-from shadewright.front.check.expressions import as_type_spec, check, with_dimensions
-from shadewright.front.hlsl.bit_fields import field_of
+from shadewright.front.check.expressions import as_type_spec, check
+from shadewright.front.hlsl.constants import note_global, with_sizes
 from shadewright.front.hlsl.context import Context, Qualified, Scope, Template
-from shadewright.front.hlsl.conversions import convert
+from shadewright.front.hlsl.conversions import convert, field_of
 from shadewright.front.hlsl.lookup import FieldName, builtin_spelling, find, find_in
 from shadewright.front.hlsl.nodes import name_of, unsigned
 from shadewright.front.hlsl.numerics import numeric_named
 from shadewright.front.hlsl.objects import object_type
 from shadewright.front.hlsl.tables import words
 from shadewright.front.symbols import Overloads, Symbol, TypeName, Variable
-from shadewright.front.syntax import Expr, Index, Missing, Name, TypeSpec
-from shadewright.front.types import ERROR, STRUCT, UINT, VOID, WIDTHS, Type
+from shadewright.front.syntax import Expr, Index, Literal, Missing, Name, TypeSpec
+from shadewright.front.types import BOOL, ERROR, STRUCT, UINT, VOID, WIDTHS, Type
 from shadewright.source.token import Token
 
 
@@ -108,7 +108,7 @@ def type_or_value(context: Context, expr: Expr) -> Type | Expr:
         symbol = meaning(context, root if isinstance(root, TypeSpec) else TypeSpec(root.token))
         if isinstance(symbol, (TypeName, Scope)):
             spec = as_type_spec(expr)
-            return with_dimensions(context, symbol.type, spec.dimensions if spec is not None else EMPTY)
+            return with_sizes(context, symbol.type, spec.dimensions if spec is not None else EMPTY)
         if symbol is not None and root is expr:
             return value_of(context, root.token, symbol)
     return check(context, expr)
@@ -129,12 +129,12 @@ def resolve_type(context: Context, spec: TypeSpec) -> Type:
             type = named_type(context, token, token.text)  # `vector`, `sampler` and others are also common names
             type = type or context.wrong(token, f"'{token.text}' is not a type").type
     if type is None and spec.scope is None and token.text.lower() in words.CASELESS_TYPES:
-        type = named_type(context, token, token.text.lower())
+        type = named_type(context, token, words.CASELESS_TYPES[token.text.lower()])
     if type is None:
         if token.kind == T.NAME:
             report_unknown(context, token, "type")
         return ERROR
-    return with_dimensions(context, type, spec.dimensions) if spec.dimensions else type
+    return with_sizes(context, type, spec.dimensions) if spec.dimensions else type
 
 
 def require_complete(context: Context, token: Token, type: Type) -> Type:
@@ -158,6 +158,8 @@ def orientation_of(context: Context, qualified: Qualified | None, spec: TypeSpec
 
 def value_of(context: Context, token: Token, symbol: Symbol) -> Expr:
     if isinstance(symbol, Variable):
+        if symbol.block is not None:
+            note_global(context, token, symbol)
         return name_of(token, symbol)
     if isinstance(symbol, FieldName):
         this = context.routine.this
@@ -175,6 +177,8 @@ def value_of(context: Context, token: Token, symbol: Symbol) -> Expr:
 def builtin_value(context: Context, token: Token, name: str) -> Expr | None:
     if name in words.CONSTANTS:
         return unsigned(token, words.CONSTANTS[name])
+    if context.is_direct3d9 and name.lower() in ("true", "false"):
+        return Literal(token, BOOL, [int(name.lower() == "true")])
     if name == "this" and context.routine.this is not None:
         return name_of(token, context.routine.this)
     if name == "ResourceDescriptorHeap" or name == "SamplerDescriptorHeap":

@@ -90,6 +90,8 @@ class TemplateDeclaration(Stmt):
         self.parameters = parameters
         self.position = position
         self.pattern = pattern
+        self.size = 0  # in tokens
+        self.nesting = 0  # how deep its syntax goes, outside the bodies of functions
 
 
 @final

@@ -3,7 +3,7 @@ in a scope that holds its arguments."""
 
 from __future__ import annotations
 
-from shadewright._shim import EMPTY
+from shadewright._shim import EMPTY, Final
 from shadewright.front.check.expressions import as_type_spec
 from shadewright.front.hlsl.context import Context, Routine, Scope, Template
 from shadewright.front.hlsl.conversions import convert
@@ -15,14 +15,17 @@ from shadewright.front.hlsl.objects import arguments_key, spelled_arguments
 from shadewright.front.hlsl.records import fill_struct, new_struct
 from shadewright.front.hlsl.specs import resolve_type, scope_of, template_arguments
 from shadewright.front.hlsl.syntax import Group, TemplateDeclaration, Typedef
+from shadewright.front.limits import MAX_OVERLOADS
 from shadewright.front.symbols import Function, Symbol, TypeName, Variable
 from shadewright.front.syntax import Declaration, Expr, FunctionDeclaration, Name, Stmt, TypeSpec
 from shadewright.front.types import ARRAY, ERROR, MATRIX, SCALAR, Type
-from shadewright.source.diagnostics import Diagnostics
+from shadewright.source.diagnostics import Diagnostics, failure
 from shadewright.source.token import Token
 from shadewright.spirv.spec import StorageClass
 
 Arguments = dict[str, Type | Expr]
+MAX_DEPTH: Final = 64
+MAX_NESTING: Final = 512  # levels of syntax, in all the templates that are being instantiated at once
 
 
 def _declared_path(pattern: Stmt) -> TypeSpec | None:
@@ -47,6 +50,7 @@ def declare_template(context: Context, declaration: TemplateDeclaration) -> None
         outer = find(context, path.scope.token.text)
         if isinstance(outer, Template):
             outer.late_members.append(declaration)
+            outer.nesting = max(outer.nesting, declaration.nesting)
             for instance in list(outer.instances.values()):
                 if isinstance(instance, Scope):
                     _define_late_member(context, outer, declaration, instance)
@@ -64,6 +68,9 @@ def declare_template(context: Context, declaration: TemplateDeclaration) -> None
         template = scope.symbols[key] = Template(path.token.text, path.token, scope)
         template.is_function = is_function
         context.has_templates = True
+    template.nesting = max(template.nesting, declaration.nesting)
+    if len(template.declarations) >= MAX_OVERLOADS:
+        raise failure(f"a template has at most {MAX_OVERLOADS} overloads or specialisations", path.token)
     if is_function and declaration.parameters:
         _add_function(context, template, declaration)
     elif is_function or path.arguments is not EMPTY or not template.declarations:
@@ -116,9 +123,9 @@ def _bound(
         token = parameter.token
         argument = given[index] if index < len(given) else deduced.get(token.text)
         if argument is None and parameter.default_position >= 0:
-            argument = template_arguments(context, [context.parser_at(parameter.default_position).type_or_value(True)])[
-                0
-            ]
+            context.grow(token, declaration.size)
+            default = context.parser_at(parameter.default_position).type_or_value(True)
+            argument = template_arguments(context, [default])[0]
         if isinstance(argument, Type) and parameter.spec is None and argument is not ERROR:
             scope.symbols[token.text] = TypeName(token.text, token, argument)
         elif isinstance(argument, Expr) and parameter.spec is not None and argument.type.kind == SCALAR:
@@ -173,6 +180,7 @@ def _deduce(context: Context, pattern: Expr, sizes: list[Expr], actual: Type | E
 
 
 def _parsed(context: Context, declaration: TemplateDeclaration) -> Stmt:
+    context.grow(declaration.token, declaration.size)
     return context.parser_at(declaration.position).declaration()
 
 
@@ -213,9 +221,24 @@ def _most_special(context: Context, template: Template, primary: Scope) -> tuple
     return best
 
 
+def _descend(context: Context, token: Token, template: Template) -> None:
+    context.instantiating += 1
+    context.template_nesting += template.nesting
+    context.grow(token, len(template.declarations))
+    if context.instantiating > MAX_DEPTH:
+        raise failure(f"templates instantiate each other more than {MAX_DEPTH} levels deep", token)
+    if context.template_nesting > MAX_NESTING:
+        raise failure(f"the templates that this needs are nested too deeply: the limit is {MAX_NESTING} levels", token)
+
+
+def _ascend(context: Context, template: Template) -> None:
+    context.instantiating -= 1
+    context.template_nesting -= template.nesting
+
+
 def instantiate(context: Context, token: Token, template: Template, given: list[Type | Expr]) -> Symbol:
     """Of a struct, alias or variable."""
-    context.descend(token)
+    _descend(context, token, template)
     primary = _bound(context, template, template.declarations[0], given, {})
     instance: Symbol | None = TypeName(token.text, token, ERROR)
     if primary is not None:
@@ -224,7 +247,7 @@ def instantiate(context: Context, token: Token, template: Template, given: list[
     elif not any([argument is ERROR for argument in given]):
         problem = context.error(token, f"the template '{template.name}' does not take <{spelled_arguments(given)}>")
         problem.note("it is declared here", template.token)
-    context.instantiating -= 1
+    _ascend(context, template)
     return instance or TypeName(token.text, token, ERROR)
 
 
@@ -284,7 +307,7 @@ def function_candidates(
     context: Context, token: Token, template: Template, given: list[Type | Expr], arguments: list[Expr]
 ) -> list[Function]:
     """The instances whose template arguments can be told from a call. Their bodies wait until one is chosen."""
-    context.descend(token)
+    _descend(context, token, template)
     candidates: list[Function] = []
     diagnostics = context.diagnostics
     for index, declaration in enumerate(template.declarations):
@@ -307,7 +330,7 @@ def function_candidates(
                 candidates.append(function)
                 template.functions[key] = function
         context.diagnostics = diagnostics
-    context.instantiating -= 1
+    _ascend(context, template)
     return candidates
 
 

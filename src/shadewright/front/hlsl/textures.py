@@ -29,6 +29,7 @@ from shadewright.front.types import (
     I32,
     INT,
     MATRIX,
+    OPAQUE,
     STRUCT,
     U32,
     UINT,
@@ -156,7 +157,7 @@ def _operands(context: Context, texture: Expr, form: list[tuple[str, Type]], arg
         elif type is not VOID:
             operands[name] = implicit(context, argument, type)
         elif image_of(texture.type).role != "sampler":
-            if context.objects[argument.type].family == "heap":
+            if argument.type.kind != OPAQUE:  # an element of the heap, or a Direct3D 9 sampler that has a shape
                 argument = convert(context, argument, context.builtin_named(argument.token, "SamplerState"))
             operands[name] = argument
     return operands

@@ -30,11 +30,25 @@ class Vocabulary:
         self.has_16bit_types = has_16bit_types
         self.types: set[str] = set()
         self.templates: set[str] = words.TEMPLATES | words.FUNCTION_TEMPLATES
-        self.orientations: list[tuple[int, Token]] = []  # each `#pragma pack_matrix`, with its position
+        self.orientations: list[tuple[int, str]] = []  # each `#pragma pack_matrix`, with its position
+
+    def orientation_at(self, position: int) -> str:
+        from bisect import bisect_left
+
+        earlier = bisect_left(self.orientations, (position, ""))
+        return self.orientations[earlier - 1][1] if earlier else ""
 
 
 def respelled(token: Token, text: str) -> Token:
     return Token(T.NAME, text, token.file, token.offset, token.flags, token.macro)
+
+
+def extended(qualifiers: list[Qualifier], more: list[Qualifier]) -> list[Qualifier]:
+    """Most such lists stay empty, and share one."""
+    if qualifiers is EMPTY:
+        return more
+    qualifiers += more
+    return qualifiers
 
 
 class TypeParser(Parser):
@@ -137,7 +151,7 @@ class TypeParser(Parser):
         end = self.after_path(0)
         name = end - 1 if self.peek(end - 1).kind == T.NAME else self.before_arguments(end)
         while self.peek(end).kind == T.LEFT_BRACKET and self.is_type(self.peek(name).text):
-            while self.peek(end).kind != T.RIGHT_BRACKET and self.peek(end).kind != T.END:
+            while self.peek(end).kind not in (T.RIGHT_BRACKET, T.SEMICOLON, T.END):
                 end += 1
             end += 1
         if self.peek(end).kind != T.RIGHT_PAREN:
@@ -215,8 +229,9 @@ class TypeParser(Parser):
 
     def close_angle(self) -> None:
         token = self.token
-        if token.kind == T.SHIFT_RIGHT:
-            self.token = Token(T.GREATER, ">", token.file, token.offset + 1, 0, token.macro)
+        if token.kind == T.SHIFT_RIGHT or token.kind == T.GREATER_EQUAL:
+            rest = T.GREATER if token.kind == T.SHIFT_RIGHT else T.ASSIGN
+            self.token = Token(rest, token.text[1], token.file, token.offset + 1, 0, token.macro)
         else:
             self.expect(T.GREATER, "',' or '>'")
 
@@ -249,7 +264,7 @@ class TypeParser(Parser):
     def type_spec(self) -> TypeSpec:
         qualifiers: list[Qualifier] = EMPTY
         while self.at_qualifier() or self.token.text == "typename":
-            qualifiers = [*qualifiers, Qualifier(self.advance())]
+            qualifiers = extended(qualifiers, [Qualifier(self.advance())])
         text = self.token.text
         if text in ("struct", "class", "interface", "enum"):
             spec = self.defined_type()
@@ -258,11 +273,10 @@ class TypeParser(Parser):
         else:
             spec = self.path()
         while self.token.text in ("const", "row_major", "column_major", "static"):
-            qualifiers = [*qualifiers, Qualifier(self.advance())]
+            qualifiers = extended(qualifiers, [Qualifier(self.advance())])
         spec.qualifiers = qualifiers
-        for position, orientation in self.vocabulary.orientations:
-            if position < self.position:
-                spec.default_orientation = orientation.text
+        if self.vocabulary.orientations:
+            spec.default_orientation = self.vocabulary.orientation_at(self.position)
         return spec
 
     def unsigned_type(self) -> TypeSpec:

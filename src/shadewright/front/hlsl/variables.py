@@ -7,9 +7,10 @@ from shadewright.front import tokens as T
 from shadewright.front.check.access import root_variable
 from shadewright.front.check.checker import GLOBAL_LEVEL
 from shadewright.front.check.conversions import coerce
-from shadewright.front.check.expressions import check, check_initializer, with_dimensions
+from shadewright.front.check.expressions import check, check_initializer
 from shadewright.front.check.specialization import default_value
 from shadewright.front.hlsl.attributes import inline_decorations, number_of, read_qualifiers
+from shadewright.front.hlsl.constants import with_sizes
 from shadewright.front.hlsl.context import Context, Qualified, Resource
 from shadewright.front.hlsl.nodes import Steps, assignment, member_of, name_of, zero_of
 from shadewright.front.hlsl.numerics import precision_of, settled_type, spell
@@ -95,7 +96,7 @@ def declare_variables(
         check_new_name(context, token)
         type = written if written.kind <= MATRIX else require_complete(context, token, written)
         if declarator.dimensions:
-            type = with_dimensions(context, type, declarator.dimensions)
+            type = with_sizes(context, type, declarator.dimensions)
         if qualified.attributes:
             type = formatted(context, token, type, qualified)
         variable = declarator.variable = Variable(token.text, token, type, StorageClass.Function)
@@ -258,8 +259,11 @@ def _declare_external(
         return
     if declarator.initializer is not None and type is not ERROR:
         _initialize(context, variable, declarator.initializer)
-        variable.initializer, type = None, variable.type
-        context.warn(token, f"the initializer of '{token.text}' is ignored; make it static to keep the value")
+        value, variable.initializer, type = variable.initializer, None, variable.type
+        if variable.is_const and value is not None and value.value is not None:
+            context.const_uniforms[variable] = value
+        if context.options.stage or not context.is_direct3d9:  # in an effect, it is the parameter's default
+            context.warn(token, f"the initializer of '{token.text}' is ignored; make it static to keep the value")
     if type is ERROR or _is_shared(context, variable, said) or _has_inline_storage(context, variable, said):
         return
     if "vk::push_constant" in said.attributes or any([name in said.attributes for name in _RECORD_ATTRIBUTES]):
@@ -381,7 +385,7 @@ def add_uniform(
             add_resource(context, resource)
     variable.block, variable.member, variable.storage = block, len(block.type.members), block.storage
     block.type.members.append(make_read_only(member, block.storage))
-    if block is context.globals_block and (context.is_direct3d9 or context.settings.version == 2016):
+    if context.is_direct3d9 or (block is context.globals_block and context.settings.version == 2016):
         context.assignable_uniforms.append(variable)
     else:
         variable.access = READ_ONLY

@@ -496,10 +496,19 @@ INTRINSICS: dict[str, tuple[str, ...]] = {
     "vk::static_pointer_cast": ("A buffer pointer to a base type.", "any (any pointer); ; ; !repoint"),
     "vk::reinterpret_pointer_cast": ("A buffer pointer to another type.", "any (any pointer); ; ; !repoint"),
 }
-# Direct3D has these, and Vulkan has nothing that they could become.
+# Direct3D has these, and Vulkan has nothing that they could become. Name: (description, result)
 ONLY_DIRECT3D = {
-    *"abort errorf noise GetRenderTargetSampleCount GetRenderTargetSamplePosition ProcessIsolineTessFactors".split(),
-    *"InterlockedCompareExchangeFloatBitwise InterlockedCompareStoreFloatBitwise".split(),
-    *[f"Process{shape}TessFactors{how}" for shape in ("Tri", "Quad", "2DQuad") for how in ("Avg", "Max", "Min")],
-    *"FeedbackTexture2D FeedbackTexture2DArray".split(),
+    "abort": ("Ends the draw or dispatch, for a debugger.", "void"),
+    "errorf": ("Sends an error message to the debugging layer.", "void"),
+    "noise": ("Perlin noise from -1 to 1, for shaders that fill a texture on the host.", "float"),
+    "GetRenderTargetSampleCount": ("How many samples each pixel of the render target has.", "uint"),
+    "GetRenderTargetSamplePosition": ("Where a sample lies in a pixel of the render target.", "float2"),
+    "InterlockedCompareExchangeFloatBitwise": ("Replaces a float that has given bits, and gives the old one.", "void"),
+    "InterlockedCompareStoreFloatBitwise": ("Replaces a float that has given bits.", "void"),
+    "ProcessIsolineTessFactors": ("Rounds the tessellation factors of a set of lines.", "void"),
+    **{
+        f"Process{shape}TessFactors{how}": ("Rounds a patch's edge factors, and derives the inner ones.", "void")
+        for shape in ("Tri", "Quad", "2DQuad")
+        for how in ("Avg", "Max", "Min")
+    },
 }

@@ -101,6 +101,7 @@ EFFECT_TYPES = set(
     "StateObjectConfig SubobjectToExportsAssociation RaytracingShaderConfig RaytracingPipelineConfig "
     "RaytracingPipelineConfig1 TriangleHitGroup ProceduralPrimitiveHitGroup".split()
 )
+UNSUPPORTED_TYPES = ("FeedbackTexture2D", "FeedbackTexture2DArray")
 STRUCTS = {
     "RayDesc": "float3 Origin; float TMin; float3 Direction; float TMax;",
     "BuiltInTriangleIntersectionAttributes": "float2 barycentrics;",
@@ -156,14 +157,9 @@ CONSTANTS = {
 INTEGER_TYPEDEFS = ("RAY_FLAG", "COMMITTED_STATUS", "CANDIDATE_TYPE")
 # Effect files spell these types in any case.
 CASELESS_TYPES = {
-    "dword",
-    "float",
-    "bool",
-    "vector",
-    "matrix",
-    "string",
-    "texture",
-    "sampler",
-    "vertexshader",
-    "pixelshader",
+    name.lower(): name
+    for name in [
+        *"dword float int bool vector matrix string texture sampler vertexshader pixelshader".split(),
+        *[f"{kind}{shape}" for kind in ("texture", "sampler") for shape in ("1D", "2D", "3D", "CUBE")],
+    ]
 }
