@@ -4,11 +4,11 @@ import pytest
 import reference
 from generators.programs import generate
 
-from shadewright.passes.cfg import Flow, successors
 from shadewright.passes.entry import select_entry_point
 from shadewright.passes.inline import inline_calls
 from shadewright.passes.specialize import freeze_specialization
 from shadewright.source.diagnostics import CompileError
+from shadewright.spirv.flow import Flow, successors
 from shadewright.spirv.graph import Module
 from shadewright.spirv.spec import Op
 

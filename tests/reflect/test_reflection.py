@@ -126,7 +126,7 @@ def test_each_entry_point_has_its_own_resources():
 
 
 def test_an_ill_typed_module_is_an_error():
-    with pytest.raises(sw.CompileError, match="wrong kind"):
+    with pytest.raises(sw.CompileError, match="1:45: error: OpSpecConstantTrue needs a boolean"):
         sw.reflect(sw.assemble("OpDecorate %c SpecId 1 %t = OpTypeVoid %c = OpSpecConstantTrue %t"))
 
 

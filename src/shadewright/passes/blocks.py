@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from shadewright._shim import EMPTY, final
-from shadewright.passes.cfg import Block, Flow, incoming, phis, rename_predecessor, substitute, successors
+from shadewright.passes.cfg import rename_predecessor, substitute
 from shadewright.passes.flatten import flatten
 from shadewright.passes.replace import replace
+from shadewright.spirv.flow import Block, Flow, incoming, phis, successors
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.pool import Pool
 from shadewright.spirv.spec import Op

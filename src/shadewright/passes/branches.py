@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from shadewright._shim import EMPTY
-from shadewright.passes.cfg import Block, Flow, branch, new_label
+from shadewright.passes.cfg import branch, new_label
 from shadewright.passes.constants import is_constant
+from shadewright.spirv.flow import Block, Flow
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.spec import Op
 

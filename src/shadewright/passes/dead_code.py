@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from shadewright._shim import EMPTY, Final, final
-from shadewright.passes.cfg import Block, Flow, branch, ending
+from shadewright.passes.cfg import branch
 from shadewright.passes.effects import DEBUG, EFFECT, effect_of, is_plain_access, root_of
 from shadewright.passes.replace import follow, remove
 from shadewright.passes.unreachable import remove_unreachable
+from shadewright.spirv.flow import Block, Flow, ending
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.pool import Pool
 from shadewright.spirv.spec import Op, StorageClass

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from shadewright._shim import EMPTY, Final
-from shadewright.passes.cfg import Block, branch, incoming, phis
+from shadewright.passes.cfg import branch
 from shadewright.passes.copying import derived
 from shadewright.passes.effects import DEBUG, PURE, effect_of
 from shadewright.passes.replace import follow, replace
+from shadewright.spirv.flow import Block, incoming, phis
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.pool import Pool
 from shadewright.spirv.spec import Op, SelectionControl, Std450, StorageClass

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from shadewright._shim import EMPTY, TYPE_CHECKING, Final, final
-from shadewright.passes.cfg import OUTSIDE, Block, Flow, branch, new_label, rename_predecessor, substitute, successors
+from shadewright.passes.cfg import branch, new_label, rename_predecessor, substitute
 from shadewright.passes.copying import Copier
 from shadewright.passes.effects import DEBUG, DEBUG_DECLARE, defines_function, effect_of
 from shadewright.passes.repair import repair_uses, store
 from shadewright.passes.replace import apply_replacements, remove, replace
 from shadewright.passes.returns import is_return, unify_returns
 from shadewright.source.diagnostics import failure
+from shadewright.spirv.flow import OUTSIDE, Block, Flow, successors
 from shadewright.spirv.graph import Inst, Module
 from shadewright.spirv.groups import dissolve_groups
 from shadewright.spirv.layout import without_arrays

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from shadewright._shim import EMPTY, Final, final
-from shadewright.passes.cfg import Flow
 from shadewright.passes.constants import index_value, member_type
 from shadewright.passes.effects import is_chain
 from shadewright.passes.inline import Inliner
@@ -19,6 +18,7 @@ from shadewright.passes.unreachable import remove_unreachable
 from shadewright.passes.unroll import unroll_loops
 from shadewright.passes.unused import remove_unused
 from shadewright.source.diagnostics import failure
+from shadewright.spirv.flow import Flow
 from shadewright.spirv.graph import Inst, Module
 from shadewright.spirv.spec import Op
 from shadewright.spirv.usage import Usage

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from shadewright._shim import EMPTY, final
-from shadewright.passes.cfg import Block, Flow
 from shadewright.passes.constants import index_value, is_constant, member_count, member_type
 from shadewright.passes.effects import DEBUG, effect_of, is_chain, is_plain_access
 from shadewright.passes.replace import follow, replace
+from shadewright.spirv.flow import Block, Flow
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.spec import Op, StorageClass
 

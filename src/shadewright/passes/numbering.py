@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from shadewright._shim import TYPE_CHECKING, final
-from shadewright.passes.cfg import Block, Flow
 from shadewright.passes.fold import decorations
 from shadewright.passes.rewrite import is_commutative
+from shadewright.spirv.flow import Block, Flow
 from shadewright.spirv.graph import Inst
 
 if TYPE_CHECKING:

@@ -20,7 +20,7 @@ from shadewright.passes.unroll import unroll_loops
 from shadewright.passes.unused import remove_unused
 from shadewright.spirv.graph import Inst, Module
 from shadewright.spirv.pool import Pool
-from shadewright.spirv.spec import Capability, FunctionControl
+from shadewright.spirv.spec import Capability, FunctionControl, Op
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -34,11 +34,19 @@ def optimize(module: Module, observer: Callable[[str], None] | None = None) -> N
 
     `observer` is called with the name of each pass when it has run, and may write or inspect the module.
     """
-    if module.opaque or any([inst.words == [Capability.Kernel] for inst in module.capabilities]):
+    module.verify(True)
+    if module.opaque or module.is_kernel() or any([inst.words == [Capability.Kernel] for inst in module.capabilities]):
         return
+    _drop_strays(module)
     remove_unused(module)
     Optimizer(module, observer, False).run()
     remove_unused(module)
+
+
+def _drop_strays(module: Module) -> None:
+    """Debug instructions that stand between blocks may describe values that are about to go."""
+    module.epilogues = {}
+    module.preludes = {inst: before for inst, before in module.preludes.items() if inst.op != Op.Label}
 
 
 @final

@@ -6,12 +6,12 @@ A variable that must stay in memory, and only ever holds one constant, gets that
 from __future__ import annotations
 
 from shadewright._shim import EMPTY, final
-from shadewright.passes.cfg import Block, Flow, successors
 from shadewright.passes.constants import index_value, is_constant
 from shadewright.passes.copying import copy_note, derived
 from shadewright.passes.effects import DEBUG_DECLARE, DEBUG_VALUE, is_chain
 from shadewright.passes.locals import Local, Locals
 from shadewright.passes.replace import follow, remove, replace
+from shadewright.spirv.flow import Block, Flow, successors
 from shadewright.spirv.graph import NAME, Inst
 from shadewright.spirv.pool import Pool
 from shadewright.spirv.spec import Decoration, Op

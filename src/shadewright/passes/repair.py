@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from shadewright._shim import EMPTY, final
-from shadewright.passes.cfg import OUTSIDE, Block, Flow, ending
 from shadewright.passes.copying import copy_instruction, derived
 from shadewright.passes.effects import is_chain
 from shadewright.passes.replace import apply_replacements
+from shadewright.spirv.flow import OUTSIDE, Block, Flow, ending
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.layout import without_arrays
 from shadewright.spirv.pool import Pool

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from shadewright._shim import EMPTY, final
-from shadewright.passes.cfg import Flow
 from shadewright.passes.constants import member_count, member_type
 from shadewright.passes.copying import copy_note, derived
 from shadewright.passes.effects import is_chain, root_of
@@ -11,6 +10,7 @@ from shadewright.passes.legal_rules import is_held_locally
 from shadewright.passes.locals import Locals
 from shadewright.passes.repair import load
 from shadewright.passes.replace import apply_replacements, remove, replace
+from shadewright.spirv.flow import Flow
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.pool import Pool
 from shadewright.spirv.spec import Decoration, Op, StorageClass

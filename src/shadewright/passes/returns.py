@@ -11,10 +11,11 @@ inside a loop breaks out of the loop with a flag set, which is tested after the 
 from __future__ import annotations
 
 from shadewright._shim import EMPTY, Final, final
-from shadewright.passes.cfg import Block, Flow, branch, new_label, phis, rename_predecessor, substitute, successors
+from shadewright.passes.cfg import branch, new_label, rename_predecessor, substitute
 from shadewright.passes.effects import defines_function
 from shadewright.passes.repair import load, new_local, repair_uses, store
 from shadewright.passes.unreachable import remove_unreachable
+from shadewright.spirv.flow import Block, Flow, phis, successors
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.pool import Pool
 from shadewright.spirv.spec import Op

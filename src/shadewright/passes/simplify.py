@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from shadewright._shim import final
 from shadewright.passes.branches import fold_branch
-from shadewright.passes.cfg import Block, Flow, phis
 from shadewright.passes.effects import DEBUG, DERIVATIVE, PURE, READS, effect_of, is_plain_access, load_effect
 from shadewright.passes.fold import NON_UNIFORM, OTHER, Folder, decorations
 from shadewright.passes.memory import Memory
@@ -12,6 +11,7 @@ from shadewright.passes.numbering import ValueTable
 from shadewright.passes.promote import pass_name
 from shadewright.passes.replace import follow, replace
 from shadewright.passes.unreachable import remove_unreachable
+from shadewright.spirv.flow import Block, Flow, phis
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.spec import Op
 

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from shadewright._shim import EMPTY, Final, final
-from shadewright.passes.cfg import Flow
 from shadewright.passes.constants import Constants, index_value, is_constant, member_count, member_type
 from shadewright.passes.copying import derived
 from shadewright.passes.effects import is_chain
 from shadewright.passes.locals import Local, Locals
 from shadewright.passes.repair import new_local
 from shadewright.passes.replace import remove, replace
+from shadewright.spirv.flow import Flow
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.spec import Decoration, Op
 

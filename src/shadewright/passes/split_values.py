@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from shadewright._shim import EMPTY, Final
-from shadewright.passes.cfg import Flow, ending, phis
 from shadewright.passes.constants import Constants, member_count, member_type
 from shadewright.passes.copying import derived
 from shadewright.passes.replace import resolve
 from shadewright.passes.split import name_part
+from shadewright.spirv.flow import Flow, ending, phis
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.spec import Decoration, Op
 

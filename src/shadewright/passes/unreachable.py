@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from shadewright._shim import EMPTY
-from shadewright.passes.cfg import OUTSIDE, Block, Flow, branch, phis
+from shadewright.passes.cfg import branch
+from shadewright.spirv.flow import OUTSIDE, Block, Flow, phis
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.pool import Pool
 from shadewright.spirv.spec import Op

@@ -7,7 +7,7 @@ goes inside a switch, to break from instead. Later passes dissolve whichever of 
 from __future__ import annotations
 
 from shadewright._shim import EMPTY, Final, final
-from shadewright.passes.cfg import Block, Flow, branch, incoming, new_label, phis, substitute
+from shadewright.passes.cfg import branch, new_label, substitute
 from shadewright.passes.constants import Constants, is_constant, opcode_of, operands_of
 from shadewright.passes.copying import Copier
 from shadewright.passes.effects import PURE, effect_of
@@ -15,6 +15,7 @@ from shadewright.passes.inline import can_split_header
 from shadewright.passes.repair import repair_uses
 from shadewright.passes.replace import apply_replacements
 from shadewright.passes.returns import run_once
+from shadewright.spirv.flow import Block, Flow, incoming, phis
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.spec import LoopControl, Op
 

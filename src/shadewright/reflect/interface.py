@@ -13,7 +13,6 @@ from shadewright.reflect.model import (
     Varying,
 )
 from shadewright.reflect.types import Types, array_lengths, dimensions, image_of
-from shadewright.source.diagnostics import failure
 from shadewright.spirv.constants import scalar_value
 from shadewright.spirv.grammar import enumerant_name
 from shadewright.spirv.graph import WHOLE, Inst, Module
@@ -71,21 +70,13 @@ def reflect(module: Module) -> Reflection:
 
 class Reflector:
     def __init__(self, module: Module) -> None:
-        module.settle()
+        module.verify(True)
         self.module = module
         self.types = Types()
         self.reported: dict[Inst, list[Reported]] = {}  # what each node of the module became
         self._usage = Usage()
 
     def reflection(self) -> Reflection:
-        try:
-            return self._reflection()
-        except (IndexError, KeyError, ValueError) as error:  # the reader checks operands' forms, not their types
-            raise failure(
-                "a declaration in the module has operands of the wrong kind; spirv-val can say which"
-            ) from error
-
-    def _reflection(self) -> Reflection:
         module = self.module
         variables = [inst for inst in module.globals if inst.op in (Op.Variable, Op.UntypedVariableKHR)]
         resources = {

@@ -13,12 +13,14 @@ def clone_module(module: Module) -> Module:
     copy.generator = module.generator
     copy.schema = module.schema
     copy.opaque = module.opaque
+    copy.unverified = module.unverified
     copy.bound = module.bound if module.opaque else 1
     copy.warnings = module.warnings.copy()
     for source, target in zip(module.sections(), copy.sections(), strict=True):
         target.extend(cloner.definitions(source))
     copy.positions = {cloner.twin(inst): position for inst, position in module.positions.items()}
     copy.preludes = {cloner.twin(inst): cloner.definitions(before) for inst, before in module.preludes.items()}
+    copy.epilogues = {cloner.twin(inst): cloner.definitions(after) for inst, after in module.epilogues.items()}
     return copy
 
 

@@ -92,6 +92,7 @@ def strip_debug(module: Module) -> None:
         if inst.op == Op.Label:
             inst.body = _without_debug(inst.body)
     module.preludes = {inst: _without_debug(before) for inst, before in module.preludes.items()}
+    module.epilogues = {inst: _without_debug(after) for inst, after in module.epilogues.items()}
     for section in module.sections():
         section[:] = _without_debug(section)
     used = {arg for inst in module.instructions() for arg in inst.args}

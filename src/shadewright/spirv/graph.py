@@ -17,7 +17,7 @@ from shadewright._guard import WORKING
 from shadewright._shim import EMPTY, TYPE_CHECKING, Any, Final, final
 from shadewright.source.diagnostics import Diagnostic
 from shadewright.source.token import Token
-from shadewright.spirv.spec import Op
+from shadewright.spirv.spec import Capability, ExecutionModel, MemoryModel, Op
 from shadewright.spirv.words import words_string
 
 if TYPE_CHECKING:
@@ -146,10 +146,12 @@ class Module:
         self.globals: list[Inst] = []  # types, constants and variables, each after its operands
         self.functions: list[Inst] = []
         self.trailer: list[Inst] = []  # whatever follows the last function
-        # These three make a module that was read come back word for word.
+        # These four make a module that was read come back word for word.
         self.positions: dict[Inst, int] = {}  # where each of `annotations` stood among the notes
         self.preludes: dict[Inst, list[Inst]] = {}  # what stood before a function, parameter or label, such as OpLine
+        self.epilogues: dict[Inst, list[Inst]] = {}  # what stood after a function's last block
         self.opaque = False  # it has instructions that the grammar lacks, whose words may hold ids
+        self.unverified = False  # it was read or edited, and `verify` has yet to pass it
         self.needs_legalizing = False  # fresh from a front end, it keeps handles where SPIR-V has no room for them
         self.warnings: list[Diagnostic] = []  # from the compilation that made it
         self.editor: Any = None  # made by `edit`
@@ -197,6 +199,25 @@ class Module:
         if self.editor is not None:
             self.editor.settle()
 
+    def verify(self, unknown_allowed: bool = False) -> None:
+        """Raises CompileError if it is too damaged to be optimised, reflected or translated. One call pays for all.
+
+        With `unknown_allowed`, a module with instructions that the grammar lacks has only its declarations checked.
+        """
+        self.settle()
+        if self.unverified:
+            from shadewright.spirv.verify import verify
+
+            with WORKING:
+                verify(self, unknown_allowed)
+
+    def is_kernel(self) -> bool:
+        """Whether it is OpenCL's, whose control flow need not be structured."""
+        if any([entry.words[0] != ExecutionModel.Kernel for entry in self.entry_points]):
+            return False
+        declared = any([inst.words == [Capability.Kernel] for inst in self.capabilities])
+        return declared or any([inst.words[1:] == [MemoryModel.OpenCL] for inst in self.memory_model])
+
     def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, str]:
         """How Jupyter shows it."""
         from shadewright.spirv.picture import notebook_display
@@ -218,8 +239,8 @@ class Module:
     def sections(self) -> list[list[Inst]]:
         return self.preamble() + [self.annotations, self.globals, self.functions, self.trailer]
 
-    def instructions(self) -> list[Inst]:
-        """Every node in order, each function followed by its parameters, labels and instructions."""
+    def instructions(self, ends: bool = False) -> list[Inst]:
+        """Every node in order, each function followed by its parameters, labels, instructions and, if asked, end."""
         found: list[Inst] = []
         for section in self.sections():
             for inst in section:
@@ -231,4 +252,7 @@ class Module:
                     found.append(head)
                     if head is not inst:
                         found.extend(head.body)
+                found.extend(self.epilogues.get(inst, EMPTY))
+                if ends:
+                    found.append(Inst(Op.FunctionEnd, None, EMPTY, EMPTY))
         return found

@@ -31,6 +31,7 @@ def to_dot(module: Module, *, function: str | None = None, view: str = "data") -
     """The "data" view has a box for each instruction, inside its block; "control" has one listing for each block."""
     if view not in VIEWS:
         raise UsageError(f"the view is one of {', '.join(VIEWS)}, not '{view}'")
+    module.verify(True)
     module = module.clone()
     module.to_bytes()  # gives the nodes their numbers
     picture = _Picture(module)

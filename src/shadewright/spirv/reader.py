@@ -10,6 +10,7 @@ from librt.strings import read_u32_le
 from shadewright._shim import EMPTY, Final, final
 from shadewright.source.diagnostics import CompileError, failure
 from shadewright.source.token import Token
+from shadewright.spirv.flow import is_aside
 from shadewright.spirv.forms import (
     ANNOTATIONS,
     GLOBALS,
@@ -85,6 +86,7 @@ class _Reader:
 
     def read(self) -> Module:
         module = self.module
+        module.unverified = True
         magic, _, module.generator, module.bound, module.schema = self.words(0, HEADER_WORDS)
         if magic != MAGIC:
             raise self.error(f"not a SPIR-V module: it starts with {magic:#010x}")
@@ -191,12 +193,14 @@ class _Reader:
                 inst.params = []
                 inst.body = []
             elif op == Op.FunctionEnd and function is not None and not strays:
+                if block and is_aside(block[-1]):
+                    self.module.epilogues[function] = _cut_asides(block)
                 function = block = None
             elif op == Op.FunctionParameter and function is not None and block is None:
                 function.params.append(inst)
             elif op == Op.Label and function is not None:
-                while block and len(block) > 1 and block[-1].op in (Op.Line, Op.NoLine):
-                    strays.insert(0, block.pop())
+                if block and is_aside(block[-1]):
+                    strays = _cut_asides(block)
                 function.body.append(inst)
                 block = inst.body = []
             else:
@@ -335,6 +339,16 @@ class _Reader:
             else:
                 inst.words += words[slot.index : slot.index + slot.size]
                 self.module.opaque = self.module.opaque or slot.name == "unknown"
+
+
+def _cut_asides(block: list[Inst]) -> list[Inst]:
+    """Takes off what follows the terminator."""
+    end = len(block)
+    while end > 0 and is_aside(block[end - 1]):
+        end -= 1
+    asides = block[end:]
+    del block[end:]
+    return asides
 
 
 def _note_instruction(target: Inst, note: Note) -> Inst:

@@ -61,6 +61,8 @@ class _Writer:
             self.instruction(out, inst)
             if inst is not function:
                 self.instructions(out, inst.body)
+        if function in self.module.epilogues:
+            self.instructions(out, self.module.epilogues[function])
         write_u32_le(out, 1 << 16 | Op.FunctionEnd)
 
     def instructions(self, out: BytesWriter, insts: list[Inst]) -> None:

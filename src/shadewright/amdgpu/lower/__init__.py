@@ -33,6 +33,7 @@ class Lowered:
 
 
 def lower(module: Module, gpu: Gpu, wave: int, entry: str | None = None) -> Lowered:
+    module.verify()
     module = module.clone()
     model = select_entry_point(module, entry).words[0]
     if model not in STAGES:
@@ -50,8 +51,6 @@ def lower(module: Module, gpu: Gpu, wave: int, entry: str | None = None) -> Lowe
         FunctionLowering(shader, sources).run()
     except Unsupported as feature:
         raise sources.error(f"{feature} is not supported in {gpu.name} code") from None
-    except (LookupError, ValueError) as error:  # rules trust the operands that SPIR-V promises them
-        raise sources.error("an instruction's operands do not fit it; check the module with spirv-val") from error
     ir = shader.ir
     version = ir.node('!{i32 2, !"Debug Info Version", i32 3}')
     function = [function_header(shader) + " {", "start:", *ir.allocas, *ir.lines, "}"]

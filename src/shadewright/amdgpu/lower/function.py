@@ -11,7 +11,7 @@ from shadewright.amdgpu.lower.ir import Value
 from shadewright.amdgpu.lower.shader import EXTENDED_RULES, RULES, Shader, Site, lowers
 from shadewright.amdgpu.lower.sources import Sources
 from shadewright.amdgpu.lower.types import Unsupported
-from shadewright.passes.cfg import Flow, incoming, merge_instruction, phis, successors
+from shadewright.spirv.flow import Flow, incoming, merge_instruction, phis, successors
 from shadewright.spirv.grammar import op_name
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.spec import BuiltIn, Decoration, ExecutionMode, LoopControl, Op, Scope, StorageClass

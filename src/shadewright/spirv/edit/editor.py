@@ -142,6 +142,7 @@ class Editor:
         for section in (module.capabilities, module.extensions, module.entry_points):
             self._index(section, None)
         self._changed = False
+        module.unverified = True
 
     # What Node and Builder are made of
 
@@ -230,7 +231,7 @@ class Editor:
     def _index_module(self) -> None:
         self._homes = {inst: home for inst, home in self._homes.items() if home[0] is _UNPLACED}
         self._users = {}
-        for section in [*self.module.sections(), *self.module.preludes.values()]:
+        for section in [*self.module.sections(), *self.module.preludes.values(), *self.module.epilogues.values()]:
             self._index(section, None)
 
     def _index(self, insts: list[Inst], owner: Inst | None, home: list[Inst] | None = None) -> None:
