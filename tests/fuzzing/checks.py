@@ -39,20 +39,21 @@ class _Diagnostic(ctypes.Structure):
 
 
 @functools.cache
-def _validator(env):
+def _validator(env, layout):
     tools = ctypes.CDLL(str(REFS / "lib/libSPIRV-Tools-shared.so"))
     tools.spvContextCreate.restype = tools.spvValidatorOptionsCreate.restype = ctypes.c_void_p
     number = ctypes.c_int()
     assert tools.spvParseTargetEnv(env.encode(), ctypes.byref(number)) & 255, env
     options = ctypes.c_void_p(tools.spvValidatorOptionsCreate())
-    tools.spvValidatorOptionsSetScalarBlockLayout(options, True)
-    tools.spvValidatorOptionsSetWorkgroupScalarBlockLayout(options, True)
+    tools.spvValidatorOptionsSetRelaxBlockLayout(options, layout == "relaxed")
+    tools.spvValidatorOptionsSetScalarBlockLayout(options, layout == "scalar")
+    tools.spvValidatorOptionsSetWorkgroupScalarBlockLayout(options, layout == "scalar")
     return tools, ctypes.c_void_p(tools.spvContextCreate(number)), options
 
 
-def spirv_val(binary, env="vulkan1.3"):
-    """What spirv-val objects to, or "". Scalar block layout is allowed."""
-    tools, context, options = _validator("opengl4.5" if env == "opengl" else env)
+def spirv_val(binary, env="vulkan1.3", layout="scalar"):
+    """What spirv-val objects to, or "". The block layout is "scalar", "relaxed", or "" for the environment's own."""
+    tools, context, options = _validator("opengl4.5" if env == "opengl" else env, layout)
     found = ctypes.POINTER(_Diagnostic)()
     words = _Binary(binary, len(binary) // 4)
     if not tools.spvValidateWithOptions(context, options, ctypes.byref(words), ctypes.byref(found)):
@@ -62,17 +63,17 @@ def spirv_val(binary, env="vulkan1.3"):
     return message
 
 
-def check_valid(module, env="vulkan1.3", what="invalid"):
-    if objection := spirv_val(module.to_bytes(), env):
+def check_valid(module, env="vulkan1.3", what="invalid", layout="scalar"):
+    if objection := spirv_val(module.to_bytes(), env, layout):
         raise Fault(f"{what}: {objection}\nunder {env}")
 
 
-def check_consumers(module, rng, env="vulkan1.3"):
+def check_consumers(module, rng, env="vulkan1.3", layout="scalar"):
     """Gives a valid module to one of the things that take a module, which may refuse it clearly."""
     consumer = rng.choice(
         [
-            lambda: check_valid(sw.optimize(module), env, "invalid once optimised"),
-            lambda: check_valid(sw.optimize(module), env, "invalid once optimised"),
+            lambda: check_valid(sw.optimize(module), env, "invalid once optimised", layout),
+            lambda: check_valid(sw.optimize(module), env, "invalid once optimised", layout),
             lambda: sw.disassemble(module),
             lambda: sw.reflect(module),
             lambda: sw.to_hlsl(module, shader_model=rng.choice(["5.1", "6.6"])),

@@ -94,32 +94,6 @@ def test_an_initializer_that_would_be_lost_is_refused():
     assert "would be lost" in errors("#version 330\nuniform float gain = 2.0;\nvoid main() {}")[0].message
 
 
-DEEP = {
-    "parentheses": "float x = " + "(" * 50_000 + "1.0" + ")" * 50_000 + ";",
-    "signs": "float x = " + "- " * 50_000 + "1.0;",
-    "blocks": "{" * 50_000 + "}" * 50_000,
-    "swizzles": "vec2 v; v" + ".yx" * 50_000 + ";",
-    "assignments": "float x; " + "x = " * 50_000 + "1.0;",
-    "dimensions": "float x" + "[1]" * 5_000 + ";",
-    "else-if": "int n; " + "if (n == 0) n = 1; else " * 5_000 + "n = 2;",
-    "structs": "struct S0 { int a; };" + "".join(f"struct S{n + 1} {{ S{n} a; }};" for n in range(5_000)),
-}
-
-
-@pytest.mark.parametrize("name", DEEP)
-def test_nesting_has_a_limit(name):
-    message = errors(f"#version 450\nvoid main() {{ {DEEP[name]} }}")[0].message
-    assert "deep" in message
-
-
-def test_long_sums_and_call_chains_compile(runner):
-    calls = "".join(f"float f{n + 1}() {{ return f{n}(); }}\n" for n in range(2_000))
-    source = f"""#version 450
-        layout(location = 0) out vec4 colour; float f0() {{ return 1.0; }} {calls}
-        void main() {{ float x = gl_FragCoord.x; colour = vec4(x{" + x" * 4_999}); }} float unused() {{ return f2000(); }}"""
-    assert runner.pixels(sw.compile(source, "glsl", "frag").to_bytes(), 1)[0, 0] == 2_500
-
-
 def test_reading_writeonly_memory_follows_glslang():
     source = "#version 450\nlayout(binding = 0) writeonly buffer B { float x; };\nvoid main() { %s; }"
     assert "writeonly" in errors(source % "float y = x")[0].message

@@ -7,6 +7,8 @@ from __future__ import annotations
 
 from shadewright._shim import Final
 from shadewright.front import tokens as T
+from shadewright.front.limits import MAX_NESTING as MAX_NESTING
+from shadewright.front.limits import MAX_OPERANDS
 from shadewright.front.syntax import (
     SEQUENCE,
     Assign,
@@ -25,7 +27,6 @@ from shadewright.front.syntax import (
 from shadewright.source.diagnostics import Diagnostics, failure
 from shadewright.source.token import Token
 
-MAX_NESTING: Final = 200
 _ESCAPES: Final = {"n": "\n", "t": "\t", "r": "\r", "a": "\a", "b": "\b", "f": "\f", "v": "\v"}
 
 
@@ -36,6 +37,7 @@ class ExpressionParser:
         self.position = 0
         self.token = tokens[0]
         self.depth = 0
+        self.deepest = 0  # that the current operand reaches
         self.recovering = False
         self.has_failed = False
 
@@ -97,7 +99,12 @@ class ExpressionParser:
 
     def descend(self) -> None:
         self.depth += 1
-        if self.depth > MAX_NESTING:
+        if self.depth > self.deepest:
+            self.deepen()
+
+    def deepen(self) -> None:
+        self.deepest = max(self.deepest + 1, self.depth)
+        if self.deepest > MAX_NESTING:
             raise failure(f"this is nested too deeply: the limit is {MAX_NESTING} levels", self.token)
 
     def expression(self) -> Expr:
@@ -136,27 +143,30 @@ class ExpressionParser:
         token = self.token
         kind = token.kind
         operand: Expr
+        outer = self.deepest
+        self.deepest = self.depth
         if kind == T.NAME:
-            operand = self.named(self.advance())
+            operand = self.postfix(self.named(self.advance()))
         elif kind == T.NUMBER:
-            operand = self.number(self.advance())
+            operand = self.postfix(self.number(self.advance()))
         elif kind == T.LEFT_PAREN:
             self.advance()
-            operand = self.parenthesized()
+            operand = self.postfix(self.parenthesized())
         elif T.BANG <= kind <= T.MINUS:
             self.advance()
             self.descend()
             operand = self.unary()
             self.depth -= 1
-            return Assign(token, operand, None) if kind in (T.PLUS_PLUS, T.MINUS_MINUS) else Unary(token, operand)
+            operand = Assign(token, operand, None) if kind in (T.PLUS_PLUS, T.MINUS_MINUS) else Unary(token, operand)
         elif kind == T.STRING:
-            return self.text()
+            operand = self.text()
         else:
-            return self.unusual_operand()
-        return self.postfix(operand)
+            operand = self.unusual_operand()
+        if outer > self.deepest:
+            self.deepest = outer
+        return operand
 
     def postfix(self, operand: Expr) -> Expr:
-        depth = self.depth
         while True:
             kind = self.token.kind
             if kind == T.DOT:
@@ -171,9 +181,8 @@ class ExpressionParser:
                 operand = step = Assign(self.advance(), operand, None)
                 step.postfix = True
             else:
-                self.depth = depth
                 return operand
-            self.descend()
+            self.deepen()  # the step goes on top of all that the operand holds
 
     def bracketed(self) -> Expr:
         opening = self.advance()
@@ -212,7 +221,10 @@ class ExpressionParser:
         parts: list[str] = []
         while self.token.kind == T.STRING:
             parts.append(unescaped(self.advance().text[1:-1]))
-        return Text(first, "".join(parts))
+        text = "".join(parts)
+        if len(text) > MAX_OPERANDS:
+            self.complain(first, f"a string has at most {MAX_OPERANDS} characters")
+        return Text(first, text)
 
 
 def unescaped(text: str) -> str:

@@ -44,6 +44,7 @@ class Options:
         self.debug = False  # keep source text and lines
         self.assign_locations = True  # False makes a missing location an error, as in glslc
         self.assign_bindings = True  # False makes a missing binding an error
+        self.first_assigned_binding = 0  # the lowest number given to a resource that states none
         self.gather_uniforms = True  # False makes a loose uniform an error under Vulkan
         self.loader: Callable[[str], str | None] | None = None  # a path's text, or None if there is no such file
         self.real_path: Callable[[str], str] | None = None  # resolves links, if the loader's files are not local

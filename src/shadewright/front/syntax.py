@@ -90,7 +90,7 @@ class Binary(Expr):
         while isinstance(node, Binary) and node.value is None:
             parts.append(f"{node.operator} {node.right.fingerprint()}")
             node = node.left
-        return f"({node.fingerprint()} {parts})" if parts else str(self.value)
+        return f"({node.fingerprint()} {' '.join(parts)})" if parts else str(self.value)
 
 
 @final

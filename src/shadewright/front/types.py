@@ -94,6 +94,7 @@ class Type:
         self.index = -1  # a dense number, for small numeric types
         self.variant = 0  # a dialect's mark on a numeric type that it tells from the plain one of the same index
         self.depth = 0
+        self.fields = 0  # its members and theirs, with one element for each array
         self.has_handle = kind == IMAGE or kind == OPAQUE
         self.inner: Type | None = None  # an array's element, a reference's block, an image's texel
         self.length = 0  # of an array; 0 until it is known
@@ -204,6 +205,7 @@ def array_of(element: Type, length: int, length_source: Expr | None = None) -> T
     type.length_source = length_source
     type.components = element.components * length
     type.depth = element.depth + 1
+    type.fields = element.fields
     type.has_handle = element.has_handle
     return type
 
@@ -217,9 +219,10 @@ def struct_of(name: str, members: list[Member], token: Token | None) -> Type:
 
 def set_members(struct: Type, members: list[Member]) -> None:
     struct.members = members
-    struct.components = 0
+    struct.components = struct.fields = 0
     for member in members:
         struct.components += member.type.components
+        struct.fields += 1 + member.type.fields
         struct.depth = max(struct.depth, member.type.depth + 1)
         struct.has_handle = struct.has_handle or member.type.has_handle
 

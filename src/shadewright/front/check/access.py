@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from shadewright.front.check.checker import Checker
 from shadewright.front.check.conversions import integer_value
+from shadewright.front.check.folding import fold_field, fold_index
 from shadewright.front.symbols import Variable
 from shadewright.front.syntax import (
     GUARDED,
@@ -20,7 +21,6 @@ from shadewright.front.syntax import (
 )
 from shadewright.front.types import (
     ARRAY,
-    COOPERATIVE,
     ERROR,
     READ_ONLY,
     REFERENCE,
@@ -49,18 +49,16 @@ def check_field(checker: Checker, node: Field) -> Expr:
     member = holder.members[node.member]
     node.type = member.type
     node.precision = member.precision
+    if not node.traits & RUNTIME:
+        checker.count_folded(node.token, node.type)
     if operand.value is not None:
-        start = sum([earlier.type.components for earlier in holder.members[: node.member]])
-        node.value = operand.value[start : start + member.type.components]
+        node.value = fold_field(node, operand.value)
     return node
 
 
 def _no_member(checker: Checker, node: Field, holder: Type) -> Expr:
-    from shadewright.source.suggest import nearest
-
-    message = f"{checker.spell(holder)} has no member '{node.token.text}'"
-    meant = nearest(node.token.text, [member.name for member in holder.members])
-    return checker.wrong(node.token, f"{message}; did you mean '{meant}'?" if meant else message)
+    hint = checker.suggestion(node.token.text, lambda: [member.name for member in holder.members])
+    return checker.wrong(node.token, f"{checker.spell(holder)} has no member '{node.token.text}'{hint}")
 
 
 def _swizzle(checker: Checker, node: Field) -> Expr:
@@ -85,7 +83,7 @@ def _swizzle(checker: Checker, node: Field) -> Expr:
     node.type = numeric(operand.type.base, len(components))
     node.precision = operand.precision
     if operand.value is not None:
-        node.value = [operand.value[component] for component in components]
+        node.value = fold_field(node, operand.value)
     if operand.type.kind == SCALAR:
         checker.check_swizzle(node)
     return node
@@ -112,13 +110,12 @@ def check_index(checker: Checker, node: Index) -> Expr:
     elif position < 0 or 0 < count <= position or position >> 31:
         return checker.wrong(index.token, f"the index {position} lies outside {checker.spell(holder)}")
     elif operand.value is not None:
-        size = node.type.components
-        node.value = (
-            operand.value if holder.kind == COOPERATIVE else operand.value[position * size : (position + 1) * size]
-        )
+        node.value = fold_index(node, operand.value, position)
     elif count == 0:
         node.traits |= GUARDED
         holder.extent = max(holder.extent, position + 1)
+    if not node.traits & RUNTIME:
+        checker.count_folded(node.token, node.type)
     return node
 
 

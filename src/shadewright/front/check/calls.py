@@ -54,10 +54,8 @@ def best_overloads(checker: Checker, functions: list[Function], arguments: list[
     """Those that no other beats: by costing less for some argument and more for none."""
     best: list[tuple[Function, list[int]]] = []
     for function in functions:
-        if len(function.parameters) != len(arguments):
-            continue
-        costs = [_cost(checker, function.parameters[index], given.type) for index, given in enumerate(arguments)]
-        if IMPOSSIBLE in costs:
+        costs = _costs(checker, function.parameters, arguments)
+        if costs is None:
             continue
         # Two rows of a table may give the same built-in overload.
         if not any([_no_worse(other, costs) and (other != costs or _twins(rival, function)) for rival, other in best]):
@@ -72,6 +70,18 @@ def _no_worse(costs: list[int], others: list[int]) -> bool:
 
 def _twins(a: Function, b: Function) -> bool:
     return all([same_type(parameter.type, b.parameters[index].type) for index, parameter in enumerate(a.parameters)])
+
+
+def _costs(checker: Checker, parameters: list[Variable], arguments: list[Expr]) -> list[int] | None:
+    if len(parameters) != len(arguments):
+        return None
+    costs: list[int] = []
+    for index in range(len(arguments)):
+        cost = _cost(checker, parameters[index], arguments[index].type)
+        if cost == IMPOSSIBLE:
+            return None
+        costs.append(cost)
+    return costs
 
 
 def _cost(checker: Checker, parameter: Variable, given: Type) -> int:
@@ -92,7 +102,8 @@ def signature(checker: Checker, function: Function) -> str:
 def report_overloads(checker: Checker, call: Call, tied: list[Function], own: list[Function]) -> None:
     name = call.token.text
     given = ", ".join([checker.spell(argument.type) for argument in call.arguments])
-    candidates: list[tuple[str, Token | None]] = [(signature(checker, f), f.token) for f in tied or own]
+    shown = (tied or own)[:_MOST_CANDIDATES_SHOWN]
+    candidates: list[tuple[str, Token | None]] = [(signature(checker, f), f.token) for f in shown]
     if not tied:
         reason = "" if own else checker.explain_unknown(call.token, call.arguments)
         if reason:
@@ -109,15 +120,11 @@ def report_overloads(checker: Checker, call: Call, tied: list[Function], own: li
 
 
 def report_unknown(checker: Checker, token: Token, what: str) -> None:
-    from shadewright.source.suggest import nearest
-
     message = checker.explain_unknown(token, None)
     if not message:
-        known = [name for name, symbol in checker.symbols.items() if symbol.type is not ERROR]
-        meant = nearest(token.text, known) or nearest(token.text, checker.builtin_names())
-        message = f"undeclared {what} '{token.text}'"
-        if meant and meant != token.text:
-            message += f"; did you mean '{meant}'?"
+        hint = checker.suggestion(token.text, lambda: [n for n, s in checker.symbols.items() if s.type is not ERROR])
+        hint = hint or checker.suggestion(token.text, checker.builtin_names)
+        message = f"undeclared {what} '{token.text}'{hint}"
     checker.error(token, message)
 
 

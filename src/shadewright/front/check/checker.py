@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from shadewright._shim import Final
+from shadewright._shim import TYPE_CHECKING, Final
+from shadewright.front.limits import MAX_FIELDS, MAX_FOLDED, MAX_MEMBERS, MAX_NESTING
 from shadewright.front.symbols import Function, Program, Symbol, TypeName
 from shadewright.front.syntax import (
     Assign,
@@ -21,9 +22,12 @@ from shadewright.front.syntax import (
     TypeSpec,
     Unary,
 )
-from shadewright.front.types import Type
-from shadewright.source.diagnostics import Diagnostic, Diagnostics
+from shadewright.front.types import ARRAY, Type
+from shadewright.source.diagnostics import MAX_SHOWN, Diagnostic, Diagnostics, failure
 from shadewright.source.token import Token
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 GLOBAL_LEVEL: Final = 1
 IMPOSSIBLE: Final = -1  # the cost of a conversion that does not exist
@@ -49,6 +53,7 @@ class Checker:
         self.assignments_are_places = False
         self.dead_branches = 0  # around the current statement, whose constant conditions fail
         self.checked: list[Expr] | None = None  # for an editor: every expression as written, even if it is replaced
+        self.folded = 0  # numbers in the constant arrays and structs so far
         self.swizzle_sets = ["xyzw", "rgba"]
 
     def error(self, token: Token | None, message: str) -> Diagnostic:
@@ -57,6 +62,33 @@ class Checker:
     def wrong(self, token: Token, message: str) -> Expr:
         self.error(token, message)
         return Missing(token)
+
+    def suggestion(self, name: str, candidates: Callable[[], list[str]]) -> str:
+        """The end of a message about an unknown name. Searching is slow, so it stops with the errors that are shown."""
+        from shadewright.source.suggest import nearest
+
+        meant = nearest(name, candidates()) if self.diagnostics.errors < MAX_SHOWN else None
+        return f"; did you mean '{meant}'?" if meant else ""
+
+    def count_folded(self, token: Token, type: Type) -> None:
+        """Call it before making a constant: a few lines can double one until it fills the memory."""
+        if type.kind >= ARRAY:
+            self.folded += type.components
+            if self.folded > MAX_FOLDED:
+                raise failure(f"a shader's constant arrays and structs hold at most {MAX_FOLDED} numbers in all", token)
+
+    def check_struct_size(self, token: Token | None, struct: Type) -> bool:
+        if len(struct.members) > MAX_MEMBERS:
+            self.error(token, f"a struct or block has at most {MAX_MEMBERS} members")
+        elif struct.fields > MAX_FIELDS:
+            self.error(token, f"a struct or block has at most {MAX_FIELDS} members, counting those of its structs")
+        elif struct.depth > MAX_NESTING:
+            self.error(token, f"types nest at most {MAX_NESTING} levels deep")
+        elif struct.components >> 31:
+            self.error(token, f"a struct or block holds fewer than {1 << 31} numbers")
+        else:
+            return True
+        return False
 
     def open_scope(self) -> None:
         self.level += 1

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from shadewright.front.check.checker import IMPOSSIBLE, Checker
+from shadewright.front.check.folding import fold_construct, fold_conversion
 from shadewright.front.syntax import RUNTIME, SPECIALIZED, Construct, Convert, Expr, Literal, Missing
 from shadewright.front.types import (
     B1,
-    BF16,
     ERROR,
     MATRIX,
     NO_BASE,
@@ -18,7 +18,6 @@ from shadewright.front.types import (
     with_base,
 )
 from shadewright.source.token import Token
-from shadewright.spirv.evaluate import convert as convert_number
 from shadewright.spirv.shape import Number
 
 
@@ -48,23 +47,12 @@ def convert(checker: Checker, expr: Expr, type: Type) -> Expr:
     if type.base != B1:
         node.precision = expr.precision
     if value is not None and type.base != NO_BASE and checker.folds_to(type.base):
-        if source.base != type.base:
-            value = [_converted(number, source, type) for number in value]
-        node.value = value * type.components if source.kind == SCALAR else value
+        node.value = fold_conversion(value, source, type)
     elif value is not None:
         node.traits |= RUNTIME | SPECIALIZED  # a constant to the language, though only an instruction can make it
     elif type.kind > MATRIX or is_float(source.base) != is_float(type.base):
         node.traits |= RUNTIME  # SPIR-V has no such operation on specialisation constants
     return node
-
-
-def _converted(number: Number, source: Type, target: Type) -> Number:
-    number = convert_number(number, source.shape, target.shape)
-    if target.base < BF16:
-        return number
-    from shadewright.front.minifloats import round_minifloat
-
-    return round_minifloat(float(number), target.base)
 
 
 def assemble(token: Token, type: Type, arguments: list[Expr]) -> Expr:
@@ -80,26 +68,8 @@ def assemble(token: Token, type: Type, arguments: list[Expr]) -> Expr:
         value: list[Number] = []
         for argument in arguments:
             value += argument.value or []
-        if type.kind == MATRIX and len(arguments) == 1:
-            value = _matrix_value(type, arguments[0].type, value)
-        node.value = value if len(value) <= type.components else value[: type.components]
+        node.value = fold_construct(type, arguments[0].type, value) if arguments else value
     return node
-
-
-def _matrix_value(type: Type, source: Type, value: list[Number]) -> list[Number]:
-    """One scalar fills the diagonal; another matrix fills the corner of an identity matrix."""
-    if source.kind != SCALAR and source.kind != MATRIX:
-        return value
-    result: list[Number] = []
-    for column in range(type.columns):
-        for row in range(type.rows):
-            if source.kind == MATRIX and column < source.columns and row < source.rows:
-                result.append(value[column * source.rows + row])
-            elif source.kind == SCALAR and row == column:
-                result.append(value[0])
-            else:
-                result.append(1.0 if row == column else 0.0)
-    return result
 
 
 def number_literal(token: Token, type: Type, number: int) -> Literal:

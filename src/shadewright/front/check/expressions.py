@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from shadewright._shim import Final
 from shadewright.front import tokens as T
 from shadewright.front.check.access import check_field, check_index
 from shadewright.front.check.calls import report_unknown, resolve_call
@@ -10,7 +9,7 @@ from shadewright.front.check.checker import Checker
 from shadewright.front.check.conversions import coerce, integer_value
 from shadewright.front.check.operators import check_assign, check_binary, check_conditional, check_unary
 from shadewright.front.check.specialization import default_value
-from shadewright.front.expression_parser import MAX_NESTING
+from shadewright.front.limits import MAX_COMPONENTS, MAX_NESTING
 from shadewright.front.symbols import Overloads, Variable
 from shadewright.front.syntax import (
     DIVERGENT,
@@ -33,8 +32,6 @@ from shadewright.front.syntax import (
 )
 from shadewright.front.types import ARRAY, ERROR, NON_UNIFORM, SCALAR, TEXT, VOID, Type, array_of, is_integer
 from shadewright.spirv.spec import StorageClass
-
-MAX_COMPONENTS: Final = 1 << 28
 
 
 def check(checker: Checker, expr: Expr) -> Expr:

@@ -6,6 +6,7 @@ from shadewright.front import tokens as T
 from shadewright.front.check.access import require_writable
 from shadewright.front.check.checker import Checker
 from shadewright.front.check.conversions import coerce, number_literal
+from shadewright.front.check.folding import fold_binary, fold_choice, fold_unary
 from shadewright.front.syntax import (
     EFFECTS,
     GUARDED,
@@ -21,8 +22,6 @@ from shadewright.front.syntax import (
     Unary,
 )
 from shadewright.front.types import B1, COOPERATIVE, ERROR, F16, INT, MATRIX, REFERENCE, VECTOR, numeric
-from shadewright.spirv.evaluate import evaluate
-from shadewright.spirv.shape import Number
 from shadewright.spirv.spec import Op
 
 
@@ -36,10 +35,8 @@ def check_unary(checker: Checker, node: Unary) -> Expr:
     if operand.value is None:
         if node.type.base >= F16:
             node.traits |= RUNTIME
-    elif node.op:
-        node.value = evaluate(node.op, node.type.shape, [operand.type.shape], [operand.value])
     else:
-        node.value = operand.value
+        node.value = fold_unary(node, operand.value)
     return node
 
 
@@ -62,19 +59,13 @@ def check_binary(checker: Checker, node: Binary) -> Expr:
         shifts = node.operator == T.SHIFT_LEFT or node.operator == T.SHIFT_RIGHT
         node.precision = left.precision if shifts or left.precision > right.precision else right.precision
     if left.value is not None and right.value is not None:
+        checker.count_folded(node.token, left.type)
         node.value = fold_binary(node, left.value, right.value)
     elif left.type.base >= F16 or (node.form == WHOLE and left.type.kind >= VECTOR):
         node.traits |= RUNTIME  # SPIR-V has no such operation on specialisation constants
     elif right.value is None and Op.UDiv <= node.op <= Op.SMod:
         node.traits |= GUARDED
     return node
-
-
-def fold_binary(node: Binary, left: list[Number], right: list[Number]) -> list[Number] | None:
-    if node.form == WHOLE:
-        equal = all([a == b for a, b in zip(left, right, strict=True)])
-        return [int(equal == (node.operator == T.EQUAL_EQUAL))]
-    return evaluate(node.op, node.type.shape, [node.left.type.shape, node.right.type.shape], [left, right])
 
 
 def check_conditional(checker: Checker, node: Conditional) -> Expr:
@@ -85,8 +76,7 @@ def check_conditional(checker: Checker, node: Conditional) -> Expr:
     node.traits = condition.traits | if_true.traits | if_false.traits
     node.precision = max(if_true.precision, if_false.precision)
     if node.type is not ERROR and condition.value and if_true.value and if_false.value:
-        chosen = condition.value * (1 if condition.type.components > 1 else len(if_true.value))
-        node.value = [a if pick else b for pick, a, b in zip(chosen, if_true.value, if_false.value, strict=True)]
+        node.value = fold_choice(condition.value, if_true.value, if_false.value)
     return node
 
 

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from shadewright.front.check.operators import fold_binary
-from shadewright.front.syntax import Binary, Conditional, Construct, Convert, Expr, Field, Index, Name, Unary
-from shadewright.front.types import VECTOR
-from shadewright.spirv.evaluate import convert, evaluate
+from shadewright.front.check import folding
+from shadewright.front.syntax import Binary, Conditional, Construct, Convert, Expr, Field, Index, Length, Name, Unary
+from shadewright.front.types import ARRAY, MATRIX
 from shadewright.spirv.shape import Number
 
 
@@ -18,7 +17,7 @@ def default_value(expr: Expr) -> list[Number]:
     value = _default_operand(expr)
     for node in reversed(chain):
         right = default_value(node.right)
-        value = (fold_binary(node, value, right) or []) if value and right else []
+        value = (folding.fold_binary(node, value, right) or []) if value and right else []
     return value
 
 
@@ -27,25 +26,26 @@ def _default_operand(expr: Expr) -> list[Number]:
         return expr.value
     if isinstance(expr, Name):
         return (expr.variable.value or []) if expr.variable is not None else []
+    if isinstance(expr, Length):
+        return [expr.operand.type.length] if expr.operand.type.kind == ARRAY else []
     if isinstance(expr, Conditional):
-        return default_value(expr.if_true if default_value(expr.condition) == [1] else expr.if_false)
+        condition, if_true, if_false = [default_value(part) for part in (expr.condition, expr.if_true, expr.if_false)]
+        return folding.fold_choice(condition, if_true, if_false) if condition and if_true and if_false else []
     if isinstance(expr, Construct):
-        return [number for argument in expr.arguments for number in default_value(argument)][: expr.type.components]
+        if not expr.arguments:
+            return [0] * expr.type.components if expr.type.kind <= MATRIX else []
+        parts = [default_value(argument) for argument in expr.arguments]
+        numbers = [number for part in parts for number in part]
+        return folding.fold_construct(expr.type, expr.arguments[0].type, numbers) if all(parts) else []
     if not isinstance(expr, (Unary, Convert, Field, Index)):
         return []
     operand = default_value(expr.operand)
-    source = expr.operand.type
-    size = expr.type.components
-    if len(operand) != source.components:
+    if not operand:
         return []
     if isinstance(expr, Unary):
-        return (evaluate(expr.op, expr.type.shape, [source.shape], [operand]) or []) if expr.op else operand
+        return folding.fold_unary(expr, operand) or []
     if isinstance(expr, Convert):
-        return [convert(number, source.shape, expr.type.shape) for number in operand] * (size // len(operand))
+        return folding.fold_conversion(operand, expr.operand.type, expr.type)
     if isinstance(expr, Index):
-        start = int((expr.index.value or [0])[0]) * size
-    elif source.kind <= VECTOR:
-        return [operand[component] for component in expr.swizzle]
-    else:
-        start = sum([member.type.components for member in source.members[: expr.member]])
-    return operand[start : start + size]
+        return folding.fold_index(expr, operand, int((expr.index.value or [0])[0]))
+    return folding.fold_field(expr, operand)

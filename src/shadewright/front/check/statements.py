@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from shadewright._shim import Final
 from shadewright.front.check.checker import Checker
 from shadewright.front.check.conversions import coerce, integer_value, to_base
 from shadewright.front.check.expressions import check, check_initializer
+from shadewright.front.limits import MAX_CASES
 from shadewright.front.symbols import Function
 from shadewright.front.syntax import (
     Block,
@@ -22,8 +22,6 @@ from shadewright.front.syntax import (
     Switch,
 )
 from shadewright.front.types import B1, ERROR, SCALAR, VOID, is_integer
-
-MAX_CASES: Final = 16383  # SPIR-V's own limit
 
 
 def check_body(checker: Checker, function: Function, body: Block) -> None:

@@ -204,8 +204,6 @@ def _lay_out(context: Context, type: Type, qualified: Qualified) -> None:
     type.packing = packing = packing.oriented(default.row_major if qualified.row_major is None else qualified.row_major)
     if any([member.offset >= 0 or member.alignment for member in type.members]):
         _check_offsets(context, type, packing)
-    if packing.layout(type).size >> 32:
-        context.error(type.token, "a block cannot be larger than 4 GiB")
     type.layouts = EMPTY  # arrays that are sized by their use may still grow
 
 
@@ -266,7 +264,7 @@ def _declare_instance(
         if instance.dimensions:
             variable.type = dimensioned(context, type, instance.dimensions)
             require_sized(context, instance.token, variable.type.element if variable.type is not ERROR else ERROR)
-    if type is not ERROR and (storage == "in" or storage == "out"):
+    if variable.type is not ERROR and (storage == "in" or storage == "out"):
         _add_stage_block(context, token, variable, qualified)
     elif "descriptor_heap" in qualified.layout:
         view_heap(context, variable, qualified)

@@ -97,7 +97,11 @@ def _from_parts(context: Context, token: Token, type: Type, arguments: list[Expr
         return context.wrong(token, f"{spell(type)} cannot be constructed")
     purpose = f"to construct {spell(type)}"
     parts = [coerce(context, argument, part, purpose) for argument, part in zip(arguments, parts_of(type), strict=True)]
-    return Missing(token) if any([part.type is ERROR for part in parts]) else assemble(token, type, parts)
+    if any([part.type is ERROR for part in parts]):
+        return Missing(token)
+    if not any([part.traits & RUNTIME for part in parts]):
+        context.count_folded(token, type)
+    return assemble(token, type, parts)
 
 
 def _combined_sampler(context: Context, token: Token, type: Type, arguments: list[Expr]) -> Expr:

@@ -12,7 +12,7 @@ from shadewright.front.glsl.extensions import is_supported
 from shadewright.front.glsl.tables.extensions import IMPLIES
 from shadewright.front.options import Options
 from shadewright.front.preprocessed import Directive, Preprocessed
-from shadewright.source.diagnostics import Diagnostics
+from shadewright.source.diagnostics import MAX_SHOWN, Diagnostics
 from shadewright.source.token import Token
 
 STAGE_NAMES: Final = {
@@ -32,6 +32,7 @@ STAGE_NAMES: Final = {
     "rcall": "callable",
 }
 _MOST_REMEMBERED: Final = 256
+_LONGEST_CONFIGURATION: Final = 4000
 _ANSWERS: Final[dict[str, dict[str, bool]]] = {}  # by configuration: most shaders share a few
 
 
@@ -66,16 +67,18 @@ class Features:
             self.enabled.update(names)
             if token.text not in self.requested:
                 self.requested.append(token.text)
-        self.configuration += f" {token.text}:{behaviour}"
-        self.answers = _answers_for(self.configuration) if len(self.configuration) < 4000 else {}
+        self.configuration = f"{self.configuration} {token.text}:{behaviour}"[:_LONGEST_CONFIGURATION]
+        self.answers = _answers_for(self.configuration) if len(self.configuration) < _LONGEST_CONFIGURATION else {}
 
     def unsupported(self, token: Token, behaviour: str) -> None:
         from shadewright.front.glsl.tables.extensions import DESKTOP_ONLY, ES_ONLY, EVERYWHERE
         from shadewright.source.suggest import nearest
 
         message = f"the extension {token.text} is not supported"
-        meant = nearest(token.text.removeprefix("GL_"), sorted(DESKTOP_ONLY | ES_ONLY | EVERYWHERE))
-        message += f"; did you mean GL_{meant}?" if meant else ""
+        shown = self.diagnostics.errors if behaviour == "require" else self.diagnostics.warnings
+        if behaviour != "disable" and shown < MAX_SHOWN:
+            meant = nearest(token.text.removeprefix("GL_"), DESKTOP_ONLY | ES_ONLY | EVERYWHERE)
+            message += f"; did you mean GL_{meant}?" if meant else ""
         if behaviour == "require":
             self.diagnostics.error(token, message)
         elif behaviour != "disable":

@@ -13,12 +13,13 @@ from shadewright.front.glsl.specs import declared_type, precision_of, require_si
 from shadewright.front.glsl.tables import words
 from shadewright.front.glsl.type_names import spell
 from shadewright.front.glsl.uniforms import with_format
+from shadewright.front.limits import MAX_OVERLOADS, MAX_PARAMETERS
 from shadewright.front.symbols import CONSTANT, IN, IN_PLACE, INOUT, OUT, Function, Overloads, Variable
 from shadewright.front.syntax import Declaration, Expr, FunctionDeclaration
 from shadewright.front.types import ARRAY, ERROR, STRUCT, VOID, innermost, same_type
+from shadewright.source.diagnostics import failure
 from shadewright.spirv.spec import Op, StorageClass
 
-MAX_PARAMETERS: Final = 255  # SPIR-V's own limit
 _MODES: Final = {"": IN, "in": IN, "out": OUT, "inout": INOUT}
 
 
@@ -139,16 +140,25 @@ def _merge(context: Context, function: Function, is_definition: bool) -> Functio
         overloads = Overloads(function.name, function.token)
         context.declare(overloads)
     for earlier in overloads.functions:
-        if len(earlier.parameters) == len(function.parameters):
-            pairs = list(zip(earlier.parameters, function.parameters, strict=True))
-            if all([same_type(a.type, b.type) and a.type is not ERROR for a, b in pairs]):
-                _check_agreement(context, earlier, function, is_definition)
-                if is_definition and earlier.body is None:
-                    earlier.parameters, earlier.token = function.parameters, function.token
-                return earlier if earlier.body is None and same_type(earlier.result, function.result) else function
+        if _same_parameters(earlier.parameters, function.parameters):
+            _check_agreement(context, earlier, function, is_definition)
+            if is_definition and earlier.body is None:
+                earlier.parameters, earlier.token = function.parameters, function.token
+            return earlier if earlier.body is None and same_type(earlier.result, function.result) else function
+    if len(overloads.functions) == MAX_OVERLOADS:
+        raise failure(f"a function has at most {MAX_OVERLOADS} overloads", function.token)
     overloads.functions.append(function)
     context.functions.append(function)
     return function
+
+
+def _same_parameters(these: list[Variable], those: list[Variable]) -> bool:
+    if len(these) != len(those):
+        return False
+    for index in range(len(these)):
+        if these[index].type is ERROR or not same_type(these[index].type, those[index].type):
+            return False
+    return True
 
 
 def _check_agreement(context: Context, earlier: Function, later: Function, is_definition: bool) -> None:

@@ -186,31 +186,37 @@ def captured_size(type: Type) -> int:
 
 
 def finish_capture(context: Context) -> None:
-    """A buffer with no stated stride is as long as what it captures."""
-    captured: dict[int, list[tuple[int, Type]]] = {}
-    outputs = [v for v in context.program.interface if decor_value(v.decorations, Decoration.XfbBuffer) >= 0]
-    for variable in outputs:
-        ranges = captured.setdefault(decor_value(variable.decorations, Decoration.XfbBuffer), [])
-        for decorations, type in [(m.decorations, m.type) for m in innermost(variable.type).members] + [
-            (variable.decorations, variable.type)
-        ]:
-            offset = decor_value(decorations, Decoration.Offset)
-            if offset < 0:
-                continue
-            if offset % SCALAR_PACKING.alignment(type):
-                context.error(variable.token, f"xfb_offset {offset} is not a multiple of the size of its components")
-            if any(
-                [
-                    start < offset + captured_size(type) and offset < start + captured_size(other)
-                    for start, other in ranges
-                ]
-            ):
-                context.error(variable.token, f"xfb_offset {offset} overlaps another output")
-            ranges.append((offset, type))
-    for variable in outputs:
+    buffers: dict[int, list[Variable]] = {}
+    for variable in context.program.interface:
         buffer = decor_value(variable.decorations, Decoration.XfbBuffer)
-        alignment = max([SCALAR_PACKING.alignment(type) for _, type in captured[buffer]] + [1])
-        end = round_up(max([offset + captured_size(type) for offset, type in captured[buffer]] + [0]), alignment)
-        if context.xfb_strides.get(buffer, end) < end:
-            context.error(variable.token, f"transform feedback buffer {buffer} needs a stride of at least {end}")
-        variable.decorate(Decoration.XfbStride, [context.xfb_strides.get(buffer, end)])
+        if buffer >= 0:
+            buffers.setdefault(buffer, []).append(variable)
+    for buffer, outputs in buffers.items():
+        needed = _captured_length(context, outputs)
+        stride = context.xfb_strides.get(buffer, needed)  # with none stated, it is as long as what it captures
+        if stride < needed or stride >> 32:
+            context.error(outputs[0].token, f"transform feedback buffer {buffer} needs a stride of at least {needed}")
+        for variable in outputs:
+            variable.decorate(Decoration.XfbStride, [stride])
+
+
+def _captured_length(context: Context, outputs: list[Variable]) -> int:
+    """Also checks the offsets."""
+    spans: list[tuple[int, int, Variable]] = []
+    alignment = 1
+    for variable in outputs:
+        parts = [(member.decorations, member.type) for member in innermost(variable.type).members]
+        for decorations, type in [*parts, (variable.decorations, variable.type)]:
+            offset = decor_value(decorations, Decoration.Offset)
+            if offset >= 0:
+                if offset % SCALAR_PACKING.alignment(type):
+                    message = f"xfb_offset {offset} is not a multiple of the size of its components"
+                    context.error(variable.token, message)
+                alignment = max(alignment, SCALAR_PACKING.alignment(type))
+                spans.append((offset, offset + captured_size(type), variable))
+    reached = 0
+    for start, end, variable in sorted(spans, key=lambda span: span[0]):
+        if start < reached:
+            context.error(variable.token, f"xfb_offset {start} overlaps another output")
+        reached = max(reached, end)
+    return round_up(reached, alignment)

@@ -70,6 +70,8 @@ def gather_uniforms(contexts: list[Context]) -> None:
             member = Member(name, variable.type, variable.token)
             member.precision = variable.precision
             type.members.append(member)
+        types.set_members(type, type.members)
+        context.check_struct_size(block.token, type)
         context.program.interface.insert(0, block)
 
 
@@ -103,7 +105,10 @@ def assign_bindings(contexts: list[Context]) -> None:
             if not context.options.assign_bindings and not name.startswith("gl_"):
                 context.error(variable.token, f"'{name}' needs layout(binding = ...)")
             if name not in stated:
-                count, binding = _binding_count(context, variable), lowest_free.get(group, 0)
+                count, binding = (
+                    _binding_count(context, variable),
+                    lowest_free.get(group, context.options.first_assigned_binding),
+                )
                 while any([(group, binding + at) in taken for at in range(count)]):
                     binding += 1
                 stated[name], lowest_free[group] = binding, binding + count

@@ -7,11 +7,11 @@ from shadewright.front.glsl.context import Context
 from shadewright.front.glsl.features import STAGE_NAMES
 from shadewright.front.glsl.interface import has_decoration, is_per_vertex, location_count, one_view
 from shadewright.front.glsl.link import alike, link_name, mismatch
+from shadewright.front.limits import MAX_LOCATIONS
 from shadewright.front.symbols import Decor, Variable, decor_value
 from shadewright.front.types import ARRAY, MATRIX, NO_BASE, VECTOR, WIDTHS, Type, innermost, is_float
 from shadewright.spirv.spec import Decoration, StorageClass
 
-MAX_LOCATIONS: Final = 4096
 _ORDER: Final = ["vert", "tesc", "tese", "geom", "task", "mesh", "frag"]
 _INTERPOLATIONS: Final = (Decoration.Flat, Decoration.NoPerspective, Decoration.Centroid, Decoration.Sample)
 _BY_NUMBER: Final = (StorageClass.RayPayloadKHR, StorageClass.CallableDataKHR)

@@ -112,15 +112,16 @@ def merged_access(outer: int, inner: int) -> int:
     return (outer & ((1 << types.COHERENT_SHIFT) - 1) if inner >> types.COHERENT_SHIFT else outer) | inner
 
 
+def _layout_names() -> list[str]:
+    return [*LAYOUTS, *[key.split()[1] for key in MODES], *FORMATS]
+
+
 def _read_layout(context: Context, result: Qualified, entry: Qualifier) -> None:
     token = entry.token
     name = token.text.lower()
     mode = MODES.get(f"in {name}") or MODES.get(f"out {name}") if name not in LAYOUTS else None
     if name not in LAYOUTS and mode is None and name not in FORMATS:
-        from shadewright.source.suggest import nearest
-
-        meant = nearest(name, [*LAYOUTS, *[key.split()[1] for key in MODES], *FORMATS])
-        context.error(token, f"'{token.text}' is no layout qualifier" + (f"; did you mean '{meant}'?" if meant else ""))
+        context.error(token, f"'{token.text}' is no layout qualifier{context.suggestion(name, _layout_names)}")
         return
     has_value = LAYOUTS[name][2] if name in LAYOUTS else mode is not None and mode[2]
     if has_value != (entry.value is not None):

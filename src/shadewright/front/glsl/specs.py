@@ -7,12 +7,12 @@ from shadewright.front import types
 from shadewright.front.check.calls import report_unknown
 from shadewright.front.check.conversions import integer_value, number_literal, to_base
 from shadewright.front.check.expressions import as_type_spec, check, with_dimensions
-from shadewright.front.expression_parser import MAX_NESTING
 from shadewright.front.glsl.context import Context
 from shadewright.front.glsl.qualifiers import Qualified, allow_only, check_layout, read_qualifiers
 from shadewright.front.glsl.tables.type_names import TEMPLATES
 from shadewright.front.glsl.tables.words import PRECISION, QUALIFIERS
 from shadewright.front.glsl.type_names import spell
+from shadewright.front.limits import MAX_OPERANDS
 from shadewright.front.recipes import parse_recipe
 from shadewright.front.symbols import Function, TypeName, Variable, parameter
 from shadewright.front.syntax import RUNTIME, Declaration, Declarator, Expr, Name, TypeSpec
@@ -36,7 +36,6 @@ from shadewright.front.types import (
 from shadewright.source.token import Token
 from shadewright.spirv.spec import Capability, Op, StorageClass
 
-MAX_MEMBERS: Final = 16383  # SPIR-V's own limit
 _LOW_BY_DEFAULT: Final = ("sampler2D", "samplerCube")
 _WIDTH_BASES: Final = {
     "float": {16: types.F16, 32: types.F32, 64: types.F64},
@@ -142,13 +141,10 @@ def check_members(context: Context, token: Token, type: Type) -> bool:
         if member.name in names:
             context.error(member.token, f"there is already a member '{member.name}'")
         names.add(member.name)
-    if not 0 < len(type.members) <= MAX_MEMBERS:
-        context.error(token, f"a struct or block has from 1 to {MAX_MEMBERS} members")
-    elif type.depth > MAX_NESTING or type.components >> 31:
-        context.error(token, "this type is too large, or nested too deeply")
-    else:
-        return all([innermost(member.type) is not ERROR for member in type.members])
-    return False
+    if not type.members:
+        context.error(token, "a struct or block needs at least one member")
+        return False
+    return context.check_struct_size(token, type) and all([innermost(m.type) is not ERROR for m in type.members])
 
 
 def tensor_factory(context: Context, token: Token, arguments: list[Expr]) -> Function:
@@ -181,7 +177,7 @@ def _template(context: Context, token: Token, name: str, arguments: list[Expr], 
     if first != "number" and element.kind != SCALAR:
         return ERROR if element is ERROR else context.wrong(token, f"'{name}' cannot hold this kind of element").type
     size = integer_value(constants[0])
-    if op == Op.TypeVectorIdEXT and size is not None and not 0 < size <= 1 << 16:
+    if op == Op.TypeVectorIdEXT and size is not None and not 0 < size <= MAX_OPERANDS:
         return context.wrong(token, f"a vector cannot have {size} components").type
     if name == "vector":
         if size is None or not 1 < size <= 4:

@@ -26,10 +26,12 @@ from shadewright.front.types import (
     innermost,
     with_innermost,
 )
+from shadewright.source.diagnostics import failure
 from shadewright.source.token import Token
 from shadewright.spirv.spec import Decoration, Dim, Op, StorageClass
 
 _MOST_LEAVES: Final = 4096
+_MOST_COUNTERS: Final = 1024
 
 
 def with_format(context: Context, token: Token, type: Type, qualified: Qualified, is_parameter: bool) -> Type:
@@ -157,6 +159,8 @@ def add_counter(context: Context, variable: Variable, qualified: Qualified) -> N
         type.is_block, type.packing = True, STD430
         block = context.counter_blocks[binding] = Variable("", variable.token, type, StorageClass.StorageBuffer)
         context.program.interface.append(block)
+    if len(block.type.members) == _MOST_COUNTERS:
+        raise failure(f"a binding has at most {_MOST_COUNTERS} atomic counters", variable.token)
     for other in block.type.members:
         if other.offset < context.counter_offsets[binding] and offset < other.offset + STD430.size(other.type):
             context.error(variable.token, f"'{variable.name}' overlaps the counter '{other.name}'")

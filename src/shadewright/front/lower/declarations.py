@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from shadewright._shim import EMPTY, Final
 from shadewright.front import types
+from shadewright.front.limits import MAX_OPERANDS
 from shadewright.front.packing import Packing
 from shadewright.front.symbols import Decor, Program
 from shadewright.front.syntax import Expr
@@ -30,6 +31,8 @@ from shadewright.front.types import (
     parts_of,
     with_base,
 )
+from shadewright.source.diagnostics import CompileError, failure
+from shadewright.source.token import Token
 from shadewright.spirv.graph import WHOLE, Inst, Module, Note
 from shadewright.spirv.pool import Pool
 from shadewright.spirv.shape import Number
@@ -57,6 +60,13 @@ class Declarations:
         self.unfinished_references: list[tuple[Type, Inst]] = []
         self.open_types = 0
         self.has_references = False
+        self.origin: Token | None = None
+        self.tables: dict[int, tuple[list[Number], Inst]] = {}  # constant arrays and structs, by their value's id
+        self.specializations: dict[Expr, Inst] = {}
+        self.global_count = 0
+
+    def error(self, message: str) -> CompileError:
+        return failure(message, self.origin)
 
     def constant_expression(self, expr: Expr) -> Inst:
         """A constant or specialisation constant."""
@@ -165,6 +175,8 @@ class Declarations:
         return self.pool.intern(Op.TypeArray, None, [element, length], EMPTY, stride)
 
     def struct_type(self, type: Type, packing: Packing | None) -> Inst:
+        if packing is not None and packing.layout(type).size >> 32:
+            raise failure("a block cannot be larger than 4 GiB", type.token or self.origin)
         parts = [self.stored_type(m.type, packing.oriented(m.row_major) if packing else None) for m in type.members]
         struct = Inst(Op.TypeStruct, None, parts, EMPTY)
         struct.add_name(type.output_name or type.name)
@@ -228,17 +240,30 @@ class Declarations:
             return self.pool.real(self.type(type), float(number))
         return self.pool.integer(self.type(type), int(number))
 
-    def constant(self, type: Type, value: list[Number], start: int = 0) -> Inst:
+    def constant(self, type: Type, value: list[Number]) -> Inst:
+        if type.kind < ARRAY:
+            return self.constant_part(type, value, 0)
+        known = self.tables.get(id(value))
+        if known is None or known[1].type is not self.type(type):
+            known = self.tables[id(value)] = (value, self.constant_part(type, value, 0))
+        return known[1]
+
+    def constant_part(self, type: Type, value: list[Number], start: int) -> Inst:
         if type.kind == SCALAR:
             return self.number(type, value[start])
         if type.kind == COOPERATIVE:
             op = Op.ConstantCompositeReplicateEXT if type.op == Op.TypeVectorIdEXT else Op.ConstantComposite
             return self.pool.intern(op, self.type(type), [self.number(type.element, value[start])], EMPTY)
         parts: list[Inst] = []
+        self.check_operand_count(type.length)
         for part in parts_of(type):
-            parts.append(self.constant(part, value, start))
+            parts.append(self.constant_part(part, value, start))
             start += part.components
         return self.pool.composite(self.type(type), parts) if parts else self.pool.null(self.type(type))
+
+    def check_operand_count(self, count: int) -> None:
+        if count > MAX_OPERANDS:
+            raise self.error(f"SPIR-V has room for at most {MAX_OPERANDS} values in one array or call, not {count}")
 
     def filled(self, type: Type, number: int) -> Inst:
         return self.constant(type, [float(number) if is_float(type.base) else number] * type.components)

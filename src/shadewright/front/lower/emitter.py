@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 from shadewright._shim import EMPTY, TYPE_CHECKING, Final
+from shadewright.front.limits import MAX_CONTROL_DEPTH
 from shadewright.front.lower.declarations import Declarations
 from shadewright.front.symbols import Function, Program, Variable
 from shadewright.front.syntax import Expr, Property
 from shadewright.front.types import LOW, MEDIUM, REFERENCE, RESTRICT, Type, innermost
-from shadewright.source.diagnostics import CompileError, failure
-from shadewright.source.token import Token
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.spec import Decoration, Op, StorageClass
 
 if TYPE_CHECKING:
     from shadewright.front.lower.memory import Place
 
-MAX_CONTROL_DEPTH: Final = 1000  # SPIR-V allows 1023
 _AS_CONSTANT: Final = {
     Op.CompositeConstruct: Op.SpecConstantComposite,
     Op.CompositeConstructReplicateEXT: Op.SpecConstantCompositeReplicateEXT,
@@ -43,7 +41,7 @@ class Emitter(Declarations):
         self.reached: set[Inst] = set()  # labels that something branches to
         self.break_label = self.continue_label = self.label
         self.control_depth = 0
-        self.origin: Token | None = None
+        self.unrolled = 0  # parts of arrays and structs that have had code of their own
         self.specializing = False  # instructions become specialisation constants
         self.instances: dict[Function, list[Instance]] = {}
         self.waiting: list[Instance] = []
@@ -55,9 +53,6 @@ class Emitter(Declarations):
     def write_back(self, owner: Property) -> None:
         """Runs the setter of a property whose copy in a local has changed."""
         raise NotImplementedError
-
-    def error(self, message: str) -> CompileError:
-        return failure(message, self.origin)
 
     def emit(self, op: int, type: Inst | None, args: list[Inst], words: list[int]) -> Inst:
         if self.specializing:
@@ -139,7 +134,7 @@ class Emitter(Declarations):
     def open_construct(self, op: int, labels: list[Inst], hints: list[int]) -> None:
         self.control_depth += 1
         if self.control_depth > MAX_CONTROL_DEPTH:
-            raise self.error(f"branches nest at most {MAX_CONTROL_DEPTH} deep, and each 'else if' is one level")
+            raise self.error(f"branches nest at most {MAX_CONTROL_DEPTH} deep")
         self.emit(op, None, labels, hints.copy() if hints else [0])
 
     def close_construct(self, merge: Inst) -> None:

@@ -58,6 +58,7 @@ def _printf(call: Invocation) -> Inst:
     emitter = call.emitter
     text = call.argument(0)
     assert isinstance(text, Text)
+    emitter.check_operand_count(len(call.places))
     string = Inst(Op.String, None, EMPTY, string_words(text.text.partition("\0")[0]))
     emitter.module.sources.insert(0, string)
     values = [call.value(index) for index in range(1, len(call.places))]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from shadewright._shim import EMPTY, Final, final
 from shadewright.front import types
+from shadewright.front.limits import MAX_GLOBALS
 from shadewright.front.lower.emitter import Emitter
 from shadewright.front.lower.values import compose, convert, shuffle, unrolled_parts
 from shadewright.front.packing import Packing, scalar_size
@@ -117,12 +118,19 @@ def declare_global(emitter: Emitter, variable: Variable) -> Inst:
     start = [emitter.constant_expression(initializer)] if initializer is not None and is_static else EMPTY
     inst = Inst(Op.Variable, emitter.pointer_type(storage, pointee), start, [storage])
     inst.origin = variable.token
+    _count_global(emitter)
     emitter.describe(inst, variable)
     emitter.declare_aliasing(inst, variable.type, variable.access)
     emitter.module.globals.append(inst)
     if variable.counter is not None:
         emitter.counters[inst] = variable.counter
     return inst
+
+
+def _count_global(emitter: Emitter) -> None:
+    emitter.global_count += 1
+    if emitter.global_count > MAX_GLOBALS:
+        raise emitter.error(f"a shader uses at most {MAX_GLOBALS} global variables")
 
 
 def enter_reference(address: Inst, reference: Type) -> Place:
@@ -232,6 +240,7 @@ def _spill(emitter: Emitter, place: Place) -> None:
         return
     table = emitter.constant_variables.get(value)
     if table is None:
+        _count_global(emitter)
         pointer = emitter.pointer_type(StorageClass.Private, value.result_type)
         table = emitter.constant_variables[value] = emitter.pool.add(
             Op.Variable, pointer, [value], [StorageClass.Private]

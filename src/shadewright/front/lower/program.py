@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from shadewright._shim import EMPTY, final
+from shadewright.front.limits import MAX_LOCALS
 from shadewright.front.lower.emitter import Emitter, Instance, new_label
 from shadewright.front.lower.expressions import instance_of, set_property, value_of
 from shadewright.front.lower.memory import declare_global, is_passed_by_pointer, load, store, variable_place
@@ -21,11 +22,11 @@ class _Lowering(Emitter):
     def constant_expression(self, expr: Expr) -> Inst:
         if isinstance(expr, Name) and expr.variable is not None and expr.traits & RUNTIME:
             return variable_place(self, expr.variable).root  # a decoration can refer to a variable
-        outer = self.specializing
-        self.specializing = True
-        inst = value_of(self, expr)
-        self.specializing = outer
-        return inst
+        if expr.value is not None:
+            return self.constant(expr.type, expr.value)
+        from shadewright.front.lower.specialization import lower_specialization
+
+        return lower_specialization(self, expr)
 
     def write_back(self, owner: Property) -> None:
         set_property(self, owner, load(self, self.temporaries[owner].copy()))
@@ -135,6 +136,8 @@ def _function(emitter: Emitter, instance: Instance) -> None:
         emitter.finish(Op.Return, EMPTY, EMPTY)
     elif emitter.live:
         emitter.finish(Op.ReturnValue, [emitter.pool.undefined(inst.type)], EMPTY)
+    if len(emitter.locals) > MAX_LOCALS:
+        raise emitter.error(f"a function has at most {MAX_LOCALS} variables")
     inst.body[0].body = emitter.locals + inst.body[0].body
     if function.access & PRECISE:
         emitter.precise.append(inst)

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from shadewright._shim import EMPTY
+from shadewright._shim import EMPTY, Final
 from shadewright.front.lower.emitter import Emitter, new_label
 from shadewright.front.lower.expressions import value_of
-from shadewright.front.lower.memory import store, variable_place
+from shadewright.front.lower.memory import Place, load, store, variable_place
 from shadewright.front.symbols import Variable
 from shadewright.front.syntax import (
     Block,
@@ -20,10 +20,12 @@ from shadewright.front.syntax import (
     Stmt,
     Switch,
 )
-from shadewright.front.types import MATRIX, PRECISE, VOID
+from shadewright.front.types import BOOL, MATRIX, PRECISE, VOID
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.spec import Op, StorageClass
 from shadewright.spirv.words import number_words
+
+_LONGEST_RUN: Final = 64  # drivers nest far less deeply than SPIR-V does
 
 
 def lower_statement(emitter: Emitter, statement: Stmt) -> None:
@@ -100,9 +102,13 @@ def bind_local(emitter: Emitter, variable: Variable, value: Inst | None) -> None
 
 
 def _if_chain(emitter: Emitter, first: If) -> None:
+    """Each `else if` nests one level deeper, so a long chain is cut into runs, with a flag between them."""
     merges: list[Inst] = []
     statement: Stmt | None = first
+    unmatched = _new_flag(emitter) if _is_long(first) else None
     while isinstance(statement, If):
+        if unmatched is not None and len(merges) == _LONGEST_RUN:
+            _next_run(emitter, unmatched, merges)
         emitter.origin = statement.token
         known = statement.condition.value
         if known is not None and emitter.program.prunes_branches:
@@ -122,9 +128,40 @@ def _if_chain(emitter: Emitter, first: If) -> None:
         statement = statement.otherwise
     if statement is not None:
         lower_statement(emitter, statement)
+    _close_all(emitter, merges)
+
+
+def _close_all(emitter: Emitter, merges: list[Inst]) -> None:
     while merges:
         emitter.branch(merges[-1])
         emitter.close_construct(merges.pop())
+
+
+def _is_long(chain: If) -> bool:
+    length = 1
+    following = chain.otherwise
+    while isinstance(following, If):
+        length += 1
+        following = following.otherwise
+    return length > _LONGEST_RUN
+
+
+def _new_flag(emitter: Emitter) -> Place:
+    flag = Place(emitter.local(BOOL), BOOL, StorageClass.Function)
+    flag.root.add_name("unmatched")
+    store(emitter, flag, emitter.number(BOOL, 0))
+    return flag
+
+
+def _next_run(emitter: Emitter, unmatched: Place, merges: list[Inst]) -> None:
+    store(emitter, unmatched, emitter.number(BOOL, 1))
+    _close_all(emitter, merges)
+    condition, run, merge = load(emitter, unmatched), new_label(), new_label()
+    emitter.open_construct(Op.SelectionMerge, [merge], EMPTY)
+    emitter.branch_if(condition, run, merge)
+    emitter.start(run)
+    store(emitter, unmatched, emitter.number(BOOL, 0))
+    merges.append(merge)
 
 
 def _loop(emitter: Emitter, loop: Loop) -> None:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from shadewright._shim import Final
 from shadewright.front import tokens as T
+from shadewright.front.limits import MAX_OPERANDS, MAX_UNROLLED
 from shadewright.front.lower.emitter import Emitter
 from shadewright.front.opcodes import binary_opcode, conversion_opcode
 from shadewright.front.packing import reference_stride
@@ -34,13 +34,14 @@ from shadewright.front.types import (
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.spec import Op
 
-_MOST_PARTS: Final = 65000  # one instruction holds no more operands
-
 
 def unrolled_parts(emitter: Emitter, type: Type) -> list[Type]:
     """The parts of a composite, for code that handles them one by one."""
-    if type.components > _MOST_PARTS or type.length_source is not None:
+    emitter.unrolled += type.length + len(type.members)
+    if type.length > MAX_OPERANDS or type.length_source is not None:
         raise emitter.error("this array is too large, or too variable in size, to handle whole; use a loop")
+    if emitter.unrolled > MAX_UNROLLED:
+        raise emitter.error(f"a shader compares or copies at most {MAX_UNROLLED} elements one by one; use a loop")
     return parts_of(type)
 
 
@@ -139,6 +140,7 @@ def construct(emitter: Emitter, type: Type, values: list[Inst], sources: list[Ty
     if type.kind == IMAGE:
         return combine(emitter, values[0], sources[0], values[1])
     if type.kind > COOPERATIVE:
+        emitter.check_operand_count(len(values))
         return compose(emitter, type, values)
     if type.kind == MATRIX and len(values) == 1 and sources[0].kind != VECTOR:
         return _matrix_from_one(emitter, type, values[0], sources[0])
