@@ -43,7 +43,6 @@ def _arguments() -> argparse.Namespace:
     parser.add_argument("--seconds", type=float, default=0.5, help="to spend on each row (default: 0.5)")
     parser.add_argument("--limit", type=float, default=10, help="seconds after which a run is stopped (default: 10)")
     parser.add_argument("--alone", action="store_true", help="leave out the peers")
-    parser.add_argument("--no-memory", action="store_true", help=argparse.SUPPRESS)
     parser.add_argument("--floor", type=float, default=0, help="fail if a mean ratio is below this part of its goal")
     arguments = parser.parse_args()
     if unknown := set(arguments.routes) - set(names):

@@ -21,6 +21,7 @@ SPACING = [
     ("x=a++-b;", "x = a++ - b;"),
     ("x=(float)-y+(a)-b;", "x = (float)-y + (a) - b;"),
     ("x=1 .x;", "x = 1 .x;"),
+    ("f(. . . , a[ [0]]);", "f(. . ., a[ [0]]);"),
     ("layout(location=0)in vec2 uv;", "layout(location = 0) in vec2 uv;"),
     ("Texture2D< float4 >t:register(t0);", "Texture2D<float4> t : register(t0);"),
     ("Buffer<vector<int,2>> b;", "Buffer<vector<int, 2>> b;"),
@@ -126,6 +127,8 @@ def test_a_comment_moves_as_a_whole():
         "#define NAME(x) #x\nf(NAME(a+b  c));\n",
         "// a backslash and a space \\ \nint x;\n",
         "int a\\\nb=1;\n",
+        "// no continuation in older GLSL \\\n/*\n*/\n",
+        "#define NAME(x) #x\n#define EXPANDED(x) NAME(x)\nf(EXPANDED(a+b  c));\n",
         "\ufeffint x;\r\n\r\nint y;\r\n",
         "",
     ],
@@ -170,3 +173,13 @@ def test_command_refuses_what_is_not_text(tmp_path, capsys):
     assert "UTF-16" in capsys.readouterr().err
     assert path.read_bytes() == "int  x;".encode("utf-16")
     assert main(["format"]) == 2
+
+
+def test_a_refused_file_does_not_stop_the_others_but_a_wrong_name_does(tmp_path):
+    binary, text = tmp_path / "a.hlsl", tmp_path / "b.hlsl"
+    binary.write_bytes(b"\0")
+    text.write_bytes(b"\xef\xbb\xbfint  x;\r")
+    assert main(["format", str(text), str(tmp_path / "missing.hlsl")]) == 2
+    assert text.read_bytes() == b"\xef\xbb\xbfint  x;\r"
+    assert main(["format", str(binary), str(text)]) == 1
+    assert text.read_bytes() == b"\xef\xbb\xbfint x;\r"

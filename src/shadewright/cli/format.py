@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import sys
-
 from shadewright._shim import Final
 from shadewright.cli.arguments import Command, Flag, UsageError
 from shadewright.cli.inputs import read_input
-from shadewright.cli.outputs import write_output
+from shadewright.cli.outputs import report, write_output
 from shadewright.format import format_source
-from shadewright.source.diagnostics import CompileError, Diagnostic
+from shadewright.source.diagnostics import Diagnostic
 
 COMMAND: Final = Command(
     "format",
@@ -31,19 +29,22 @@ def main(argv: list[str]) -> int:
         raise UsageError("name at least one file")
     if not 1 <= width <= 16:
         raise UsageError(f"--indent takes 1 to 16, not {width}")
-    status = 0
-    for path in arguments.files:
-        data = read_input(path)
-        if b"\0" in data:
-            raise CompileError(
-                [Diagnostic("error", "this is UTF-16 or binary; only text can be formatted", None, path)]
-            )
-        text = data.decode("utf-8", "surrogateescape")
-        formatted = format_source(text, "\t" if arguments.has("--tabs") else " " * width)
-        if arguments.has("--check"):
-            if formatted != text:
-                sys.stdout.write(f"{path}: would be reformatted\n")
-                status = 1
-        elif formatted != text or path == "-":
-            write_output(path, formatted)
-    return status
+    indent = "\t" if arguments.has("--tabs") else " " * width
+    # All are read first, so that a wrong name changes nothing.
+    sources = [(path, read_input(path)) for path in arguments.files]
+    return max([_format(path, data, indent, arguments.has("--check")) for path, data in sources])
+
+
+def _format(path: str, data: bytes, indent: str, only_checks: bool) -> int:
+    """The exit status for one file."""
+    if b"\0" in data:
+        report([Diagnostic("error", "this is UTF-16 or binary; only text can be formatted", None, path)])
+        return 1
+    text = data.decode("utf-8", "surrogateescape")
+    formatted = format_source(text, indent)
+    if only_checks and formatted != text:
+        write_output(None, f"{path}: would be reformatted\n")
+        return 1
+    if not only_checks and (formatted != text or path == "-"):
+        write_output(path, formatted)
+    return 0

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from importlib.util import find_spec
-
 from shadewright._shim import Final
 from shadewright.cli.arguments import Command, Flag, UsageError
+from shadewright.source.missing import require_extra
 
 COMMAND: Final = Command(
     "lsp",
@@ -18,8 +17,7 @@ COMMAND: Final = Command(
 def main(argv: list[str]) -> int:
     if COMMAND.parse(argv).files:
         raise UsageError("the server takes no files; the editor opens them")
-    if find_spec("pygls") is None:
-        raise UsageError("the language server needs pygls: pip install 'shadewright[lsp]'")
+    require_extra("the language server", "lsp", ["pygls"])
     from shadewright.lsp.server import serve
 
     return serve()

@@ -2,42 +2,49 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
-
+from shadewright._shim import Final, final
 from shadewright.format import spacing
 from shadewright.front import tokens as T
 from shadewright.source.token import Token
 
-_OPENERS = {T.RIGHT_PAREN: T.LEFT_PAREN, T.RIGHT_BRACKET: T.LEFT_BRACKET, T.RIGHT_BRACE: T.LEFT_BRACE}
-_DEEPEST = 400  # characters; keeps the output's size in step with the input's
+_OPENERS: Final = {T.RIGHT_PAREN: T.LEFT_PAREN, T.RIGHT_BRACKET: T.LEFT_BRACKET, T.RIGHT_BRACE: T.LEFT_BRACE}
+_DEEPEST: Final = 400  # characters; keeps the output's size in step with the input's
 _Header = tuple[str, str]  # a word such as `if`, and the indentation of its line
 
 
-@dataclass
+@final
 class _Level:
     """What one open bracket holds."""
 
-    kind: int
-    outer: str
-    inner: str
-    is_block: bool = False  # of statements
-    is_list: bool = False
-    statement: str = ""  # the indentation of the current one
-    has_labels: bool = False
-    headers: tuple[_Header, ...] = ()  # that govern the current statement
-    finished: tuple[_Header, ...] = ()  # that governed the last one: an `else` may take one up again
+    def __init__(self, kind: int, outer: str, inner: str, is_block: bool, is_list: bool) -> None:
+        self.kind = kind
+        self.outer = outer
+        self.inner = inner
+        self.is_block = is_block  # of statements
+        self.is_list = is_list
+        self.statement = inner  # the indentation of the current one
+        self.has_labels = False
+        self.headers: tuple[_Header, ...] = ()  # that govern the current statement
+        self.finished: tuple[_Header, ...] = ()  # that governed the last one: an `else` may take one up again
+
+    def copy(self) -> _Level:
+        other = _Level(self.kind, self.outer, self.inner, self.is_block, self.is_list)
+        other.statement, other.has_labels = self.statement, self.has_labels
+        other.headers, other.finished = self.headers, self.finished
+        return other
 
 
+@final
 class Nesting:
     def __init__(self, unit: str, roles: dict[Token, int]) -> None:
         self.unit = unit
         self.roles = roles
-        self.levels = [_Level(T.END, "", "", is_block=True)]
+        self.levels = [_Level(T.END, "", "", True, False)]
         self.last: Token | None = None
 
     def copy(self) -> Nesting:
         other = Nesting(self.unit, self.roles)
-        other.levels, other.last = [replace(level) for level in self.levels], self.last
+        other.levels, other.last = [level.copy() for level in self.levels], self.last
         return other
 
     @property
@@ -81,7 +88,7 @@ class Nesting:
 
     def align(self, indent: str) -> None:
         """Something follows the bracket that has just opened, at this indentation."""
-        if self.last is not None and self.last.kind in _OPENERS.values() and not self.levels[-1].is_block:
+        if self.last is not None and _opens(self.last) and not self.levels[-1].is_block:
             self.levels[-1].inner = indent[:_DEEPEST]
 
     def take(self, token: Token, indent: str, is_first: bool) -> None:
@@ -99,13 +106,13 @@ class Nesting:
             level.has_labels |= text in ("case", "default")
             if text == ";":
                 _finish(level)
-        if token.kind in _OPENERS.values():
+        if _opens(token):
             is_list = self.roles.get(token) == spacing.LIST
             is_block = text == "{" and not is_list
             if is_block and level.is_block and not is_first:
                 indent = level.headers[-1][1] if level.headers else level.statement
             inner = indent + self.unit
-            self.levels.append(_Level(token.kind, indent, inner, is_block, is_list, inner))
+            self.levels.append(_Level(token.kind, indent, inner, is_block, is_list))
         elif token.kind in _OPENERS:
             self._close(token)
         self.last = token
@@ -118,11 +125,18 @@ class Nesting:
             _finish(self.levels[-1])
 
 
+def _opens(token: Token) -> bool:
+    return token.kind in (T.LEFT_PAREN, T.LEFT_BRACKET, T.LEFT_BRACE)
+
+
 def _finish(level: _Level) -> None:
     level.headers, level.finished = (), level.headers
 
 
 def _resumed(level: _Level, word: str) -> int:
     """Which finished header this `else` or `while` belongs to, or -1."""
-    wanted = {"else": "if", "while": "do"}.get(word)
-    return max((index for index, header in enumerate(level.finished) if header[0] == wanted), default=-1)
+    wanted = "if" if word == "else" else "do" if word == "while" else ""
+    index = len(level.finished) - 1
+    while index >= 0 and level.finished[index][0] != wanted:
+        index -= 1
+    return index

@@ -2,18 +2,12 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator
-from functools import cached_property
-from operator import attrgetter
-
+from shadewright._shim import Final, final
 from shadewright.front.lexer import Lexer, join_lines
 from shadewright.source.diagnostics import Diagnostics
 from shadewright.source.token import SourceFile, Token
 
-COMMENT = -1  # a token kind
-_COMMENTS = re.compile(r"//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
-by_offset = attrgetter("offset")
+COMMENT: Final = -1  # a token kind
 
 
 def end_of(token: Token) -> int:
@@ -24,6 +18,7 @@ def directive_name(line: list[Token]) -> str:
     return line[1].text if len(line) > 1 else ""
 
 
+@final
 class Scan:
     def __init__(self, path: str, text: str, continues_comments: bool = True) -> None:
         self.file = SourceFile(path, text)
@@ -37,12 +32,17 @@ class Scan:
                 self.tokens += line
                 self.directives.append((line, lexer.position - 1))
 
-    def comments_between(self, start: int, end: int) -> Iterator[Token]:
+    def comments_between(self, start: int, end: int) -> list[Token]:
         """No token may lie between the two offsets."""
-        for match in _COMMENTS.finditer(self.file.code, start, end):
-            yield Token(COMMENT, match[0], self.file, match.start(), 0, None)
+        code = self.file.code
+        comments: list[Token] = []
+        while (at := code.find("/", start, max(end - 1, 0))) >= 0:
+            closer = "\n" if code[at + 1] == "/" else "*/"
+            close = code.find(closer, at + 2, end)
+            start = end if close < 0 else close if closer == "\n" else close + 2
+            comments.append(Token(COMMENT, code[at:start], self.file, at, 0, None))
+        return comments
 
-    @cached_property
     def pieces(self) -> list[Token]:
         """The tokens and the comments, in order."""
         pieces: list[Token] = []

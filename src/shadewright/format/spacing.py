@@ -2,33 +2,41 @@
 
 from __future__ import annotations
 
-import re
-
+from shadewright._shim import Final
 from shadewright.format.scan import Scan, directive_name, end_of
 from shadewright.front import tokens as T
 from shadewright.front.lexer import lex
 from shadewright.source.diagnostics import Diagnostics
 from shadewright.source.token import Token
 
-HEADERS = {"if", "for", "while", "switch"}
-_BEFORE_OPERANDS = {"return", "case", "else", "do"}
-_SIGNS = {T.PLUS, T.MINUS, T.PLUS_PLUS, T.MINUS_MINUS, T.BANG, T.TILDE}
-_VALUES = {T.NAME, T.NUMBER, T.STRING, T.CHARACTER}
-_TIGHT_BEFORE = {T.COMMA, T.SEMICOLON, T.RIGHT_PAREN, T.RIGHT_BRACKET, T.DOT}
-_TIGHT_AFTER = {T.LEFT_PAREN, T.LEFT_BRACKET, T.DOT, T.COLON_COLON}
-_UNKNOWN = {T.STRAY, T.HASH, T.HASH_HASH, T.ELLIPSIS}
-_NOT_IN_TEMPLATES = {T.SEMICOLON, T.LEFT_BRACE, T.RIGHT_BRACE, T.AND_AND, T.BAR_BAR, T.QUESTION}
-_LONGEST_TEMPLATE = 200  # tokens
-_SCALAR_CAST = re.compile(r"(bool|half|float|double|u?int)\d?(x\d)?")
+HEADERS: Final = {"if", "for", "while", "switch"}
+_BEFORE_OPERANDS: Final = {"return", "case", "else", "do"}
+_SIGNS: Final = {T.PLUS, T.MINUS, T.PLUS_PLUS, T.MINUS_MINUS, T.BANG, T.TILDE}
+_VALUES: Final = {T.NAME, T.NUMBER, T.STRING, T.CHARACTER}
+_TIGHT_BEFORE: Final = {T.COMMA, T.SEMICOLON, T.RIGHT_PAREN, T.RIGHT_BRACKET, T.DOT}
+_TIGHT_AFTER: Final = {T.LEFT_PAREN, T.LEFT_BRACKET, T.DOT, T.COLON_COLON}
+_UNKNOWN: Final = {T.STRAY, T.HASH, T.HASH_HASH, T.ELLIPSIS}
+_NOT_IN_TEMPLATES: Final = {T.SEMICOLON, T.LEFT_BRACE, T.RIGHT_BRACE, T.AND_AND, T.BAR_BAR, T.QUESTION}
+_LONGEST_TEMPLATE: Final = 200  # tokens
+_SCALARS: Final = ("bool", "half", "float", "double", "int", "uint")
 
 # The parts that a token can play, where its kind does not tell.
-PREFIX, POSTFIX, OPENS_ANGLE, CLOSES_ANGLE, ENDS_LABEL, ENDS_HEADER, ENDS_CAST, ENDS_CALL, LIST, VERBATIM = range(10)
+PREFIX: Final = 0
+POSTFIX: Final = 1
+OPENS_ANGLE: Final = 2
+CLOSES_ANGLE: Final = 3
+ENDS_LABEL: Final = 4
+ENDS_HEADER: Final = 5
+ENDS_CAST: Final = 6
+ENDS_CALL: Final = 7
+LIST: Final = 8
+VERBATIM: Final = 9
 
 
 def find_roles(tokens: list[Token], scan: Scan) -> dict[Token, int]:
     """`tokens` are those outside directives."""
     roles: dict[Token, int] = {}
-    quoting = {line[2].text for line, _ in scan.directives if _stringifies(line)}
+    quoting = _quoting_macros(scan)
     opened: list[int] = []
     in_label = in_enum = False
     quoted_from = -1
@@ -63,7 +71,7 @@ def find_roles(tokens: list[Token], scan: Scan) -> dict[Token, int]:
                 roles[token] = LIST
             elif kind == T.RIGHT_PAREN and outside.text in HEADERS:
                 roles[token] = ENDS_HEADER
-            elif kind == T.RIGHT_PAREN and start == index - 2 and _SCALAR_CAST.fullmatch(before.text):
+            elif kind == T.RIGHT_PAREN and start == index - 2 and before.text.rstrip("1234x") in _SCALARS:
                 roles[token] = ENDS_CAST
             elif kind == T.RIGHT_PAREN and outside.kind == T.NAME and outside.text not in _BEFORE_OPERANDS:
                 roles[token] = ENDS_CALL
@@ -74,9 +82,20 @@ def find_roles(tokens: list[Token], scan: Scan) -> dict[Token, int]:
     return roles
 
 
-def _stringifies(line: list[Token]) -> bool:
-    """Such a macro turns the spaces in its arguments into text."""
-    return directive_name(line) == "define" and any(token.kind == T.HASH for token in line[3:])
+def _quoting_macros(scan: Scan) -> set[str]:
+    """Those that turn the spaces in their arguments into text, with a # of their own or through another macro."""
+    users: dict[str, list[str]] = {}  # by each token of their bodies
+    for line, _ in scan.directives:
+        if directive_name(line) == "define":
+            for token in line[3:]:
+                users.setdefault(token.text, []).append(line[2].text)
+    found: set[str] = set()
+    pending = ["#"]
+    while pending:
+        names = users.pop(pending.pop(), [])
+        found.update(names)
+        pending += names
+    return found
 
 
 def _ends_operand(token: Token, roles: dict[Token, int]) -> bool:
@@ -125,6 +144,8 @@ def _wants_space(left: Token, right: Token, first: int | None, second: int | Non
         return left.text in ("template", "=")
     if first in (PREFIX, OPENS_ANGLE) or second in (POSTFIX, CLOSES_ANGLE, ENDS_LABEL):
         return False
+    if left.kind == right.kind and left.kind in (T.DOT, T.LEFT_BRACKET):
+        return None  # joined, they would start ... or an attribute
     if left.kind in _TIGHT_AFTER or right.kind in _TIGHT_BEFORE:
         return False
     if left.kind == T.LEFT_BRACE or right.kind == T.RIGHT_BRACE:

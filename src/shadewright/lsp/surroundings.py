@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from operator import attrgetter
 
-from shadewright.format.scan import Scan, by_offset, end_of
+from shadewright.format.scan import Scan, end_of
 from shadewright.format.spacing import HEADERS
 from shadewright.front import tokens as T
 from shadewright.source.token import LINE_START, Token
@@ -40,7 +41,7 @@ class Surroundings:
 
     def number_from(self, offset: int) -> int:
         """Of the first token that starts at the offset or later."""
-        return bisect_left(self.tokens, offset, key=by_offset)
+        return bisect_left(self.tokens, offset, key=attrgetter("offset"))
 
     def touching(self, offset: int) -> int | None:
         """The token under a cursor; a name that ends there comes before punctuation that starts there."""
@@ -52,7 +53,7 @@ class Surroundings:
     def in_comment(self, offset: int) -> bool:
         number = self.number_from(offset)
         start = end_of(self.tokens[number - 1]) if number else 0
-        comments = list(self.scan.comments_between(min(start, offset), offset))
+        comments = self.scan.comments_between(min(start, offset), offset)
         return (
             bool(comments)
             and end_of(comments[-1]) == offset
