@@ -96,7 +96,8 @@ def _unit(
     loader: Callable[[str], str | None] | None = None,
     confine: bool = False,
 ) -> Unit:
-    options = options_for(path, lang or "", stage or "", profile or "", target_env or "")
+    data = data if isinstance(data, (str, bytes)) else bytes(memoryview(data))
+    options = options_for(path, lang or "", stage or "", profile or "", target_env or "", data)
     options.entry = entry
     options.debug = bool(debug)
     for name, value in (defines or {}).items():
@@ -109,7 +110,7 @@ def _unit(
         options.loader = load
     elif options.include_dirs:
         options.loader = ConfinedLoader(options.include_dirs)
-    return Unit(path, data if isinstance(data, (str, bytes)) else bytes(memoryview(data)), options)
+    return Unit(path, data, options)
 
 
 def assemble(text: str, *, target_env: str | None = None, path: Path = "<input>") -> Module:
@@ -130,6 +131,7 @@ def optimize(module: Module) -> Module:
     from shadewright.passes.optimize import optimize
 
     with WORKING:
+        module.verify(True)  # before the copy, so that a message has this module's ids
         module = module.clone()
         optimize(module)
     return module

@@ -47,6 +47,7 @@ _LONG_STAGES: Final = {
     "miss": "rmiss",
     "callable": "rcall",
 }
+_STAGE_SUFFIXES: Final = {"vsh": "vert", "psh": "frag", "fsh": "frag"}
 # The SPIR-V version of each target environment.
 ENVIRONMENTS: Final = {
     "vulkan1.0": 0x10000,
@@ -75,9 +76,13 @@ def suffixes(path: str) -> list[str]:
     return os.path.basename(path).lower().split(".")[1:]
 
 
-def language_of(path: str) -> str:
-    parts = suffixes(path)
-    return _LANGUAGE_SUFFIXES.get(parts[-1], "glsl") if parts else "glsl"
+def language_of(path: str, text: str | bytes = "") -> str:
+    """Both languages use `.vsh` and `.psh`, so there the text decides, if it is given."""
+    suffix = "".join(suffixes(path)[-1:])
+    if text and suffix in ("vsh", "psh"):
+        code = (text if isinstance(text, str) else text.decode("latin-1")).replace(" ", "").replace("\t", "")
+        return "glsl" if "#version" in code or "gl_" in code else "hlsl"
+    return _LANGUAGE_SUFFIXES.get(suffix, "glsl")
 
 
 def stage_named(name: str) -> str:
@@ -87,8 +92,8 @@ def stage_named(name: str) -> str:
 
 def stage_of(path: str) -> str:
     """From `a.frag`, `a.frag.glsl` or `a.ps.hlsl`, or ""."""
-    parts = suffixes(path)
-    return (stage_named(parts[-1]) if parts else "") or (stage_named(parts[-2]) if len(parts) > 1 else "")
+    before, last = ["", "", *suffixes(path)][-2:]
+    return stage_named(last) or stage_named(before) or _STAGE_SUFFIXES.get(last, "")
 
 
 def stage_of_profile(profile: str) -> str:

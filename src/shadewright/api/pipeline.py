@@ -42,9 +42,13 @@ class Unit:
         return [path for path in [self.path, *headers] if not path.startswith("<")]
 
 
-def options_for(path: str, lang: str = "", stage: str = "", profile: str = "", target_env: str = "") -> Options:
-    """Whatever is "" is taken from the file's name, or has its default."""
-    lang = lang or ("hlsl" if profile else language_of(path))
+def options_for(
+    path: str, lang: str = "", stage: str = "", profile: str = "", target_env: str = "", data: str | bytes = ""
+) -> Options:
+    """Whatever is "" is taken from the file's `data` or name, or has its default."""
+    if not lang and isinstance(data, bytes) and data[:4] in (b"\x03\x02\x23\x07", b"\x07\x23\x02\x03"):
+        lang = "spirv"
+    lang = lang or ("hlsl" if profile else language_of(path, data))
     if lang not in LANGUAGES:
         raise unknown("language", lang, list(LANGUAGES))
     if stage and not stage_named(stage):

@@ -26,6 +26,7 @@ class Flag:
     `value` is "" for a switch, a placeholder such as "FILE", choices such as "glsl|hlsl", or several placeholders for
     a flag that takes several words. A value follows as the next word or after `=`. It may also be joined on, if the
     name is one letter or `joined` is set. A name that ends in `=` or `*` takes only a joined value.
+    A `value` that ends in `...` stands for one word and the numbers that follow it.
     """
 
     def __init__(self, names: str, value: str, help: str, joined: bool = False) -> None:
@@ -103,7 +104,10 @@ class Command:
             key = flag.names[0].rstrip("=*")
             if key == "--help":
                 raise HelpRequested(self.help())
-            missing = len(flag.value.split()) - len(values)
+            open_ended = flag.value.endswith("...")
+            missing = (1 if open_ended else len(flag.value.split())) - len(values)
+            while open_ended and index + missing < len(argv) and argv[index + missing].isdigit():
+                missing += 1
             if index + missing > len(argv):
                 raise UsageError(f"{word} needs a value: {flag.value}")
             values += argv[index : index + missing]

@@ -7,7 +7,7 @@ from shadewright.api.pipeline import preprocess_unit
 from shadewright.cli.arguments import Arguments, Command, Flag, UsageError
 from shadewright.cli.inputs import SOURCE_FLAGS, load_modules, load_units
 from shadewright.cli.outputs import report
-from shadewright.source.diagnostics import Diagnostics
+from shadewright.source.diagnostics import Diagnostics, InFile
 
 COMMAND: Final = Command(
     "check",
@@ -27,6 +27,9 @@ def main(argv: list[str]) -> int:
     if arguments.has("--syntax-only"):
         return _only_parse(arguments)
     modules = load_modules(arguments)
+    for index, module in enumerate(modules):
+        with InFile(arguments.files[index]):
+            module.verify(True)
     return int(arguments.has("-Werror") and len(modules[0].warnings) > 0)
 
 

@@ -21,9 +21,28 @@ def force_version(options: Options, text: str) -> None:
     options.version, options.profile = int(number), profile
 
 
-def build(units: list[Unit], arguments: Arguments, optimize: bool, invert_y: bool) -> list[Module]:
+def speak_glslang_hlsl(options: Options, has_16bit_types: bool, direct3d_w: bool = False) -> None:
+    from shadewright.front.hlsl.options import glslang_settings
+
+    settings = options.hlsl = glslang_settings()
+    settings.has_16bit_types, settings.direct3d_w = has_16bit_types, direct3d_w
+
+
+def build(
+    units: list[Unit], arguments: Arguments, optimize: bool, invert_y: bool, shift_flags: dict[str, str] | None = None
+) -> list[Module]:
+    """`shift_flags` has the class of resource that each flag shifts."""
     diagnostics = Diagnostics()
-    modules = compile_units(units, diagnostics, optimize)
+    if shift_flags and any([arguments.has(flag) for flag in shift_flags]):
+        from shadewright.cli.binding_shifts import ASSIGNED, Shifts
+
+        shifts = Shifts(arguments, shift_flags)
+        for unit in units:
+            unit.options.first_assigned_binding = ASSIGNED
+        modules = compile_units(units, diagnostics, optimize)
+        shifts.apply(units, modules)
+    else:
+        modules = compile_units(units, diagnostics, optimize)
     _settle(diagnostics, arguments)
     if invert_y:
         from shadewright.passes.target.coordinates import adjust_coordinates

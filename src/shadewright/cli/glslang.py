@@ -7,12 +7,24 @@ from shadewright.api.names import ENVIRONMENTS
 from shadewright.api.pipeline import Unit
 from shadewright.api.targets import Target, c_array, c_identifier, emit, hex_words
 from shadewright.cli.arguments import Arguments, Command, Flag, UsageError
-from shadewright.cli.drop_in import build, force_version, only_preprocess
+from shadewright.cli.drop_in import build, force_version, only_preprocess, speak_glslang_hlsl
 from shadewright.cli.inputs import file_unit, parse_defines
 from shadewright.cli.main import version
 from shadewright.cli.outputs import depfile, write_output, write_results
 from shadewright.spirv.graph import Module
 
+# Each class of resource, and the other names of the flag that shifts it.
+_SHIFT_NAMES: Final = {
+    "sampler": "--ssb",
+    "texture": "--stb",
+    "combined-sampler": "--scsb",
+    "image": "--sib",
+    "ubo": "--sub --shift-cbuffer-binding --shift-cbuffer-bindings --scb",
+    "ssbo": "--sbb",
+    "uav": "--suavb",
+    "as": "--sab",
+}
+_SHIFTS: Final = {f"--shift-{name}-binding": name for name in _SHIFT_NAMES}
 COMMAND: Final = Command(
     "glslang",
     "FILE...",
@@ -38,6 +50,18 @@ COMMAND: Final = Command(
         Flag("-R", "", "gather loose uniforms into a block under Vulkan"),
         Flag("--auto-map-bindings --auto-map-binding --amb", "", "assign missing bindings"),
         Flag("--auto-map-locations --aml", "", "assign missing locations"),
+        *[
+            Flag(f"{flag} {flag}s {_SHIFT_NAMES[name]}", "[STAGE] N [SET]...", f"add N to each {name} binding")
+            for flag, name in _SHIFTS.items()
+        ],
+        Flag(
+            "--hlsl-iomap --hlsl-iomapper --hlsl-iomapping",
+            "",
+            "shift by register: whatever is writable is a uav, and a read-only buffer a texture",
+        ),
+        Flag("--hlsl-enable-16bit-types", "", "in HLSL, half and the min16 types have 16 bits"),
+        Flag("--hlsl-dx-position-w", "", "in HLSL, a pixel's SV_Position holds w, not 1/w"),
+        Flag("--hlsl-offsets", "", "accepted for HLSL, which always has its own offsets"),
         Flag("--invert-y --iy", "", "negate the y of the output position"),
         Flag("-O -Os", "", "optimise"),
         Flag("-Od", "", "do not optimise (the default)"),
@@ -77,7 +101,7 @@ def main(argv: list[str]) -> int:
         raise UsageError("each stage makes a file of its own, so -o takes one input file")
     if not has("--quiet") and arguments.get("-o") not in ("-", "/dev/stdout"):
         write_output(None, "".join([unit.path + "\n" for unit in units]))
-    modules = build(units, arguments, has("-O") and not has("-Od"), has("--invert-y"))
+    modules = build(units, arguments, has("-O") and not has("-Od"), has("--invert-y"), _SHIFTS)
     outputs = [arguments.get("-o", f"{unit.options.stage}.spv") for unit in units]
     if len(set(outputs)) < len(outputs):
         raise UsageError("files of the same stage cannot be linked; #include one in the other, or compile each alone")
@@ -132,9 +156,9 @@ def _unit(path: str, arguments: Arguments, client: str, spirv_version: int) -> U
     options = unit.options
     options.entry = arguments.get("-e", "main")
     if options.lang == "hlsl":
-        from shadewright.front.hlsl.options import glslang_settings
-
-        options.hlsl = glslang_settings()
+        speak_glslang_hlsl(options, has("--hlsl-enable-16bit-types"), has("--hlsl-dx-position-w"))
+    elif has("--hlsl-offsets"):
+        raise UsageError("--hlsl-offsets is not supported for GLSL")
     own_entry = options.entry if options.lang == "hlsl" else "main"
     if arguments.get("--source-entrypoint", own_entry) != own_entry:
         raise UsageError(f"--source-entrypoint can only name '{own_entry}'")

@@ -9,12 +9,13 @@ from shadewright.api.names import ENVIRONMENTS, stage_named
 from shadewright.api.pipeline import Unit
 from shadewright.api.targets import Target, emit, hex_words
 from shadewright.cli.arguments import FILE, Arguments, Command, Flag, UsageError
-from shadewright.cli.drop_in import build, force_version, only_preprocess
+from shadewright.cli.drop_in import build, force_version, only_preprocess, speak_glslang_hlsl
 from shadewright.cli.inputs import file_unit, parse_defines
 from shadewright.cli.main import version
 from shadewright.cli.outputs import depfile, report, write_output, write_results
 from shadewright.source.diagnostics import CompileError
 
+_SHIFTS: Final = {f"-f{name}-binding-base": name for name in ("sampler", "texture", "image", "ubo", "ssbo", "uav")}
 COMMAND: Final = Command(
     "glslc",
     "FILE...",
@@ -44,6 +45,13 @@ COMMAND: Final = Command(
         Flag("-MT", "TARGET", "the rule's target"),
         Flag("-fauto-bind-uniforms", "", "assign missing bindings"),
         Flag("-fauto-map-locations", "", "assign missing locations"),
+        *[
+            Flag(flag + " -fcbuffer-binding-base" * (name == "ubo"), "[STAGE] N...", f"add N to each {name} binding")
+            for flag, name in _SHIFTS.items()
+        ],
+        Flag("-fhlsl-iomap", "", "shift by register: whatever is writable is a uav, and a read-only buffer a texture"),
+        Flag("-fhlsl-16bit-types", "", "in HLSL, half and the min16 types have 16 bits"),
+        Flag("-fhlsl-offsets", "", "accepted for HLSL, which always has its own offsets"),
         Flag("-finvert-y", "", "negate the y of the output position"),
         Flag("--version", "", "show the version"),
     ],
@@ -97,10 +105,10 @@ def _units(arguments: Arguments) -> list[Unit]:
         if "-fshader-stage" not in earlier and "shader_stage" in unit.text():  # a #pragma wins over the file's name
             unit.fallback_stage, options.stage = options.stage, ""
         if options.lang == "hlsl":
-            from shadewright.front.hlsl.options import glslang_settings
-
-            options.hlsl = glslang_settings()
+            speak_glslang_hlsl(options, arguments.has("-fhlsl-16bit-types"))
             options.entry = earlier.get("-fentry-point", "main")
+        elif arguments.has("-fhlsl-offsets"):
+            raise UsageError("-fhlsl-offsets is not supported for GLSL")
         options.defines = parse_defines(arguments.all("-D"), "")
         options.include_dirs = arguments.all("-I")
         options.search_includers = False
@@ -136,7 +144,7 @@ def _process(unit: Unit, arguments: Arguments) -> None:
 
 def _compile(unit: Unit, arguments: Arguments) -> bytes:
     levels = [key for key, _ in arguments.ordered if key in ("-O", "-O0")]
-    module = build([unit], arguments, levels[-1:] == ["-O"], arguments.has("-finvert-y"))[0]
+    module = build([unit], arguments, levels[-1:] == ["-O"], arguments.has("-finvert-y"), _SHIFTS)[0]
     result = emit(module, Target("spvasm" if arguments.has("-S") else "spirv"), "")
     form = arguments.get("-mfmt", "bin")
     if form == "bin":

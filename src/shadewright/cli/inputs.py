@@ -54,9 +54,7 @@ def parse_defines(definitions: list[str], default: str = "1") -> dict[str, str]:
 def file_unit(path: str, lang: str = "", stage: str = "", profile: str = "", target_env: str = "") -> Unit:
     """Reads a file named on the command line. Whatever is "" is taken from its name."""
     data = read_input(path)
-    if not lang and data[:4] in (b"\x03\x02\x23\x07", b"\x07\x23\x02\x03"):
-        lang = "spirv"
-    options = options_for(path, lang, stage, profile, target_env)
+    options = options_for(path, lang, stage, profile, target_env, data)
     options.loader = load
     return Unit(STANDARD_INPUT if path == "-" else path, data, options)
 
