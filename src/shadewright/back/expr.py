@@ -122,6 +122,13 @@ def subscript(base: Expr, index: str) -> Expr:
     return Expr(f"{base.at(ATOM)}[{index}]")
 
 
+def letters_of(lanes: list[int]) -> str:
+    letters = ""
+    for lane in lanes:
+        letters += LANES[lane]
+    return letters
+
+
 def swizzle(vector: Expr, lanes: str) -> Expr:
     """Two swizzles in a row become one."""
     inner = vector.left

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from shadewright._shim import Final
+from shadewright._shim import EMPTY, Final
 from shadewright.back.calls import IN
 from shadewright.back.expr import BRACES, LANES, Expr, binary, call, negate, quoted, swizzle
 from shadewright.back.program import PRINTF, STD450
@@ -142,7 +142,7 @@ def _call(writer: Writer, inst: Inst) -> None:
 
 def _effect(writer: Writer, inst: Inst) -> None:
     writer.callee.has_effects = writer.callee.has_effects or inst.op != Op.ExtInst
-    for arg in inst.args[1:] if inst.op == Op.ExtInst else []:
+    for arg in inst.args if inst.op == Op.ExtInst else EMPTY:
         if arg.type is not None and arg.type.op == Op.TypePointer:
             _written_memory(writer, arg)
     writer.settle_call()
@@ -227,7 +227,7 @@ def expression(writer: Writer, inst: Inst) -> Expr | None:
     if op == Op.Undef:
         return writer.zero(inst.result_type)
     if op == Op.CompositeConstructReplicateEXT:
-        return writer.construct(inst.result_type, [writer.simple(args[0])] * writer.length(inst.result_type))
+        return writer.construct(inst.result_type, writer.repeated(inst.result_type, writer.simple(args[0])))
     return writer.special(inst)
 
 

@@ -14,12 +14,13 @@ from shadewright.back.types import TypeInfo, part_type
 from shadewright.passes.effects import root_of
 from shadewright.source.diagnostics import CompileError, failure
 from shadewright.source.token import Token
-from shadewright.spirv.graph import Inst
+from shadewright.spirv.graph import WHOLE, Inst
 from shadewright.spirv.layout import MAX_NESTING, array_length, is_array
 from shadewright.spirv.shape import BOOL, FLOAT, INT, Shape
 from shadewright.spirv.spec import Op
 from shadewright.spirv.words import words_integer
 
+MOST_PARTS: Final = 1_000_000
 TRUE: Final = Expr("true")
 FALSE: Final = Expr("false")
 
@@ -56,6 +57,7 @@ class Language:
         self.origin: Token | None = None  # of the instruction being written
         self.subject: Inst | None = None  # the variable being declared, outside the functions
         self.depth = 0
+        self._parts = 0
         self._types: list[TypeInfo] = []
         self._structs: dict[str, str] = {}
         self._numeric: dict[int, Inst] = {}
@@ -114,8 +116,9 @@ class Language:
         self.descend(type)
         if type.op == Op.TypeStruct:
             parts = [self.zero(member) for member in type.args]
+            self.count_parts(len(parts))
         else:
-            parts = [self.zero(part_type(type, 0))] * self.length(type)
+            parts = self.repeated(type, self.zero(part_type(type, 0)))
         self.depth -= 1
         return self.construct(type, parts)
 
@@ -211,15 +214,40 @@ class Language:
             self.declarations.append(f"struct {name} {{\n{members}{end}\n")
         return name
 
+    def has(self, owner: Inst, decoration: int, member: int) -> bool:
+        """`Inst.has` for the first 60 decorations, in a time that does not grow with the struct."""
+        if member == WHOLE:
+            return owner.has(decoration)
+        info = self.info(owner)
+        if not info.decorations:
+            info.decorations = [0] * len(owner.args)
+            for note in owner.notes:
+                if 0 <= note.kind < 60 and note.member != WHOLE:
+                    info.decorations[note.member] |= 1 << note.kind
+        return info.decorations[member] >> decoration & 1 == 1
+
     def length(self, type: Inst) -> int:
         """How many parts a composite has. They can be listed only if no specialisation constant sets that."""
-        if type.op == Op.TypeArray and type.args[1].op == Op.Constant:
-            return array_length(type)
-        if type.op == Op.TypeStruct:
-            return len(type.args)
         if type.op == Op.TypeVector or type.op == Op.TypeMatrix:
             return type.words[0]
-        raise self.lacks("a whole value of this type, whose size is not fixed")
+        if type.op != Op.TypeStruct and (type.op != Op.TypeArray or type.args[1].op != Op.Constant):
+            raise self.lacks("a whole value of this type, whose size is not fixed")
+        count = len(type.args) if type.op == Op.TypeStruct else array_length(type)
+        self.count_parts(count)
+        return count
+
+    def repeated(self, type: Inst, part: Expr) -> list[Expr]:
+        """The parts of a composite that are all the same."""
+        count = self.length(type)
+        self.count_parts(count * (len(part.text) >> 4))
+        return [part] * count
+
+    def count_parts(self, count: int) -> None:
+        """A small module can ask for a text of any size, by listing the parts of large types."""
+        self._parts += count
+        if self._parts > MOST_PARTS:
+            message = f"{self.title} would have to list more than {MOST_PARTS} elements or members one by one"
+            raise failure(message, self._place(self.subject) or self.origin)
 
     def scalar(self, words: list[int], shape: Shape) -> Expr:
         bits = words_integer(words, shape.width, shape.kind == INT)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from shadewright._shim import EMPTY, final
-from shadewright.passes.cfg import merge_instruction, reverse_post_order
+from shadewright.spirv.flow import merge_instruction, reverse_post_order
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.spec import Op, StorageClass
 

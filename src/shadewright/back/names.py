@@ -2,27 +2,31 @@
 
 from __future__ import annotations
 
-from shadewright._shim import final
+from shadewright._shim import EMPTY, Final, final
 from shadewright.spirv.graph import Inst
+
+_LONGEST: Final = 1000  # glslang's limit is 1,024, and a suffix may follow
 
 
 @final
 class Namer:
-    def __init__(self, reserved: frozenset[str], prefixes: tuple[str, ...] = ()) -> None:
+    def __init__(self, reserved: frozenset[str], prefixes: list[str] = EMPTY) -> None:
         self.reserved = reserved
         self.prefixes = prefixes  # that no name may start with
+        self.longest = _LONGEST
         self.built_in: frozenset[str] = frozenset()  # functions that variables may hide, since we never call them
         self._globals: dict[str, Inst | None] = {}
         self._locals: set[str] = set()
         self._in_use: set[Inst] = set()
         self._suffixes: dict[str, int] = {}
+        self._global_suffixes: dict[str, int] = {}
         self._temporaries = 0
 
     def claim(self, wanted: str, variable: Inst | None = None) -> str:
         """A name at file scope. A function that does not use `variable` may hide it behind a local."""
         name = base = self.legal(wanted)
         while name in self._globals or name in self._locals:
-            name = self._next(base)
+            name = _numbered(base, self._global_suffixes)
         self._globals[name] = variable
         return name
 
@@ -31,9 +35,11 @@ class Namer:
         return self.claim(name + "_" if name in self.built_in else name)
 
     def start_function(self, in_use: set[Inst]) -> None:
-        self._locals = set()
+        if self._locals:
+            self._locals = set()
+        if self._suffixes:
+            self._suffixes = {}
         self._in_use = in_use
-        self._suffixes = {}
         self._temporaries = 0
 
     def local(self, wanted: str) -> str:
@@ -65,9 +71,11 @@ class Namer:
     def legal(self, name: str) -> str:
         if not _is_plain(name):
             name = _identifier(name)
+        if len(name) > self.longest:
+            name = name[: self.longest]
         for prefix in self.prefixes:
-            if name.startswith(prefix):
-                return "_" + name
+            if ord(prefix[0]) == ord(name[0]) and name.startswith(prefix):
+                return ("x" if "webgl" in prefix else "_") + name  # WebGL reserves `_webgl_` too
         return name + "_" if name in self.reserved else name
 
     def _can_hide(self, name: str) -> bool:
@@ -78,8 +86,12 @@ class Namer:
         if not base:
             self._temporaries += 1
             return "_" + str(self._temporaries)
-        suffix = self._suffixes[base] = self._suffixes.get(base, 0) + 1
-        return f"{base.rstrip('_')}_{suffix}"
+        return _numbered(base, self._suffixes)
+
+
+def _numbered(base: str, last: dict[str, int]) -> str:
+    suffix = last[base] = last.get(base, 0) + 1
+    return f"{base.rstrip('_')}_{suffix}"
 
 
 def member_names(struct: Inst) -> list[str]:
@@ -88,6 +100,19 @@ def member_names(struct: Inst) -> list[str]:
         if note.text and 0 <= note.member < len(names):
             names[note.member] = note.text
     return names
+
+
+def words_in(text: str) -> list[str]:
+    """The identifiers and numbers in some code, but for those that follow a dot."""
+    words: list[str] = []
+    start = 0
+    for index in range(len(text) + 1):
+        code = ord(text[index]) if index < len(text) else 0
+        if not (97 <= code <= 122 or 65 <= code <= 90 or 48 <= code <= 57 or code == 95):
+            if index > start and (start == 0 or ord(text[start - 1]) != 46):
+                words.append(text[start:index])
+            start = index + 1
+    return words
 
 
 def _is_plain(name: str) -> bool:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from shadewright.back.program import Program
-from shadewright.back.types import is_opaque
-from shadewright.passes.resources import resource_types
+from shadewright.back.types import is_address, is_opaque, pointee
+from shadewright.passes.resources import is_handle, resource_types
 from shadewright.spirv.graph import Inst, Module
+from shadewright.spirv.layout import without_arrays
 from shadewright.spirv.spec import Op, StorageClass
 
 
@@ -17,12 +18,12 @@ def prepare(
     opengl: bool = False,
     borrowed: bool = False,
 ) -> Program:
-    """Takes over the module, or if it is `borrowed` and must change, a clone. `opengl` is the target's clip space."""
+    """Takes over the module, unless it is only `borrowed`. `opengl` is the target's clip space."""
     module.settle()
     program = Program(module, entry, borrowed)
     hidden = _hides_resources(program)
-    if borrowed and (hidden or flip_y or clip_space is not None):
-        return prepare(module.clone(), entry, flip_y, clip_space, opengl)
+    if hidden or flip_y or clip_space is not None:
+        program.overlay.own()
     if hidden:
         from shadewright.passes.inline import inline_calls
         from shadewright.passes.legalize import legalize
@@ -48,15 +49,35 @@ def _passes_memory(parameter: Inst) -> bool:
 
 def _hides_resources(program: Program) -> bool:
     """Whether a resource is kept in a variable or a struct, returned, or passed as a pointer to its memory."""
-    resources = resource_types(program.module)
+    module = program.module
+    nested = resource_types(module) if _has_resource_struct(module) else None
     for function in program.functions:
-        if function.result_type in resources or any([_passes_memory(parameter) for parameter in function.params]):
+        if _holds_resource(function.result_type, nested):
             return True
+        for parameter in function.params:
+            if _passes_memory(parameter):
+                return True
         for inst in function.body[0].body:
-            if inst.op == Op.Variable and inst.result_type.args[0] in resources:
+            if inst.op == Op.Variable and _holds_resource(pointee(inst), nested):
                 return True
     for variable in program.variables:
-        type = variable.result_type.args[0]
-        if type in resources and (variable.words[0] == StorageClass.Private or not is_opaque(type)):
+        type = pointee(variable)
+        if _holds_resource(type, nested) and (variable.words[0] == StorageClass.Private or not is_opaque(type)):
             return True
     return False
+
+
+def _has_resource_struct(module: Module) -> bool:
+    for inst in module.globals:
+        if inst.op == Op.TypeStruct:
+            for member in inst.args:
+                if _holds_resource(member, None):
+                    return True
+    return False
+
+
+def _holds_resource(type: Inst, nested: set[Inst] | None) -> bool:
+    if nested is not None:
+        return type in nested
+    type = without_arrays(type)
+    return is_handle(type) or (type.op == Op.TypePointer and not is_address(type))

@@ -9,13 +9,14 @@ from shadewright.spirv.graph import Inst, Module
 from shadewright.spirv.layout import integer_value
 from shadewright.spirv.pool import Pool
 from shadewright.spirv.spec import BuiltIn, Decoration, ExecutionMode, ExecutionModel, Op, StorageClass
+from shadewright.spirv.words import string_words
 
 # What `Inst.mark` says of an imported instruction set.
 STD450: Final = 1
 SILENT: Final = 2  # debug information
 PRINTF: Final = 3
 FOREIGN: Final = 4
-_KNOWN_SETS: Final = {"GLSL.std.450": STD450, "NonSemantic.DebugPrintf": PRINTF}
+_STD450_NAME: Final = string_words("GLSL.std.450")
 
 
 @final
@@ -26,13 +27,13 @@ class Program:
         self.overlay = Overlay(not borrowed)
         self.module = module
         self.entry = _entry_point(module, entry)
-        self.name = self.entry.string(1)
         self.stage = self.entry.words[0]  # an ExecutionModel
         self.function = self.entry.args[0]
         if self.stage == ExecutionModel.Kernel:
             raise failure(f"'{self.name}' is an OpenCL kernel, which no shading language can express")
         self.modes = {mode.words[0]: mode for mode in module.modes if mode.args[0] is self.function}
         self.functions: list[Inst] = []  # each after those that it calls
+        self.calls: list[Inst] = []  # in all of them
         self.uses: dict[Inst, set[Inst]] = {}  # the global variables that a function itself refers to
         self.used: set[Inst] = set()  # all of those
         self.variables: list[Inst] = []  # those, and the entry point's unused inputs and outputs, in module order
@@ -43,17 +44,22 @@ class Program:
         self.scan()
 
     @property
+    def name(self) -> str:
+        return self.entry.string(1)
+
+    @property
     def pool(self) -> Pool:
+        """Its types and constants are no part of the module."""
         if self._pool is None:
-            self._pool = Pool(self.module if self.overlay.in_place else Module())
+            self._pool = Pool(Module())
         return self._pool
 
     def scan(self) -> None:
         """Call this again after a rewrite that adds or removes calls, or uses of global variables."""
         self.functions = []
+        self.calls = []
         self.uses = {}
         self.used = set()
-        self._pool = None
         path = [(self.function, self._callees(self.function))]
         done: set[Inst] = set()
         while path:
@@ -69,11 +75,13 @@ class Program:
                 path.append((callee, self._callees(callee)))
             elif callee not in done:
                 raise failure(f"'{callee.name}' calls itself, and shaders have no recursion", site.origin)
-        declared = self.used.copy()
+        for inst in self.module.globals:
+            if inst.op == Op.Variable:
+                inst.mark = 1 if inst in self.used else 0
         for inst in self.entry.args:
             if inst.op == Op.Variable and (inst.words[0] == StorageClass.Input or inst.words[0] == StorageClass.Output):
-                declared.add(inst)
-        self.variables = [inst for inst in self.module.globals if inst.op == Op.Variable and inst in declared]
+                inst.mark = 1
+        self.variables = [inst for inst in self.module.globals if inst.op == Op.Variable and inst.mark == 1]
 
     def _callees(self, function: Inst) -> list[Inst]:
         """Notes what the function uses. Returns its calls, the last first."""
@@ -86,6 +94,7 @@ class Program:
                 op = inst.op
                 if op == Op.FunctionCall:
                     calls.append(inst)
+                    self.calls.append(inst)
                 elif op == Op.Kill or op == Op.TerminateInvocation:
                     self.kills = True
                 elif op == Op.LoopMerge:
@@ -95,8 +104,8 @@ class Program:
                 for arg in inst.args:
                     if arg.op == Op.Variable and arg.words[0] != StorageClass.Function:
                         uses.add(arg)
+                        self.used.add(arg)
         self.uses[function] = uses
-        self.used.update(uses)
         calls.reverse()
         return calls
 
@@ -109,9 +118,13 @@ class Program:
         for inst in self.module.sources:
             inst.mark = 0
         for inst in self.module.imports:
-            name = inst.string()
-            silent = name.startswith("NonSemantic.") or "DebugInfo" in name
-            inst.mark = _KNOWN_SETS.get(name, SILENT if silent else FOREIGN)
+            inst.mark = STD450 if inst.words == _STD450_NAME else _kind_of_set(inst.string())
+
+    def has_interlock(self) -> bool:
+        for mode in self.modes:
+            if ExecutionMode.PixelInterlockOrderedEXT <= mode <= ExecutionMode.ShadingRateInterlockUnorderedEXT:
+                return True
+        return False
 
     def mode(self, mode: int, default: int = 0) -> int:
         """The first operand of an execution mode."""
@@ -129,8 +142,13 @@ class Program:
         if ExecutionMode.LocalSizeId in self.modes:
             return self.modes[ExecutionMode.LocalSizeId].args[1:]
         sizes = self.modes[ExecutionMode.LocalSize].words[1:] if ExecutionMode.LocalSize in self.modes else [1, 1, 1]
-        uint = Inst(Op.TypeInt, None, [], [32, 0])
-        return [Inst(Op.Constant, uint, [], [size]) for size in sizes]
+        return [self.overlay.uint(size) for size in sizes]
+
+
+def _kind_of_set(name: str) -> int:
+    if name == "NonSemantic.DebugPrintf":
+        return PRINTF
+    return SILENT if name.startswith("NonSemantic.") or "DebugInfo" in name else FOREIGN
 
 
 def is_depth_comparison(op: int) -> bool:

@@ -27,8 +27,8 @@ from shadewright.back.statements import (
 from shadewright.back.switches import Case, arrange, cases_of
 from shadewright.back.uses import Block, Copy
 from shadewright.back.writer import PHI_SHIFT, Writer
-from shadewright.passes.cfg import merge_instruction
 from shadewright.source.diagnostics import CompileError, failure
+from shadewright.spirv.flow import merge_instruction
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.spec import Op
 

@@ -5,17 +5,21 @@ Cases that fall through become one case, in which each but the last is guarded b
     case 1: a();            case 1: case 2:
     case 2: b(); break;         if (x == 1) { a(); }
                                 b(); break;
+
+In a long chain a flag says that an earlier case has run.
 """
 
 from __future__ import annotations
 
-from shadewright._shim import final
-from shadewright.back.expr import Expr, binary
-from shadewright.back.language import TRUE
-from shadewright.back.statements import BREAK, CASE, IF, ONCE, Statement, ends_in_jump
+from shadewright._shim import Final, final
+from shadewright.back.expr import LOGIC, Expr, binary
+from shadewright.back.language import FALSE, TRUE
+from shadewright.back.statements import ASSIGN, BREAK, CASE, IF, ONCE, Local, Statement, ends_in_jump
 from shadewright.back.writer import Writer
 from shadewright.source.diagnostics import failure
 from shadewright.spirv.graph import Inst
+
+_LONG_CHAIN: Final = 8
 
 
 @final
@@ -55,10 +59,7 @@ def arrange(writer: Writer, switch: Statement, cases: list[Case], type: Inst, si
     last: list[Statement] = []
     for chain in chains:
         group = Statement(CASE)
-        group.body = []
-        for index, case in enumerate(chain[:-1]):
-            group.body.append(_guarded(case.body, _leads_to(switch.expr, chain[: index + 1], chain[index + 1 :])))
-        group.body += chain[-1].body
+        group.body = _fall_through(writer, switch.expr, chain) + chain[-1].body
         if not ends_in_jump(group.body):
             group.body.append(Statement(BREAK))
         is_default = any([case.is_default for case in chain])
@@ -70,6 +71,23 @@ def arrange(writer: Writer, switch: Statement, cases: list[Case], type: Inst, si
         else:
             switch.body.append(_guarded(group.body, _leads_to(switch.expr, chain, [])))
     switch.body += last
+
+
+def _fall_through(writer: Writer, selector: Expr, chain: list[Case]) -> list[Statement]:
+    """All the cases but the last."""
+    if len(chain) < _LONG_CHAIN:
+        return [
+            _guarded(chain[at - 1].body, _leads_to(selector, chain[:at], chain[at:])) for at in range(1, len(chain))
+        ]
+    flag = Local(None, writer.bool_type(), True)
+    flag.name = writer.names.local("falling")
+    falling = writer.initialise(flag, FALSE)
+    statements: list[Statement] = []
+    for index, case in enumerate(chain[:-1]):
+        chosen = _leads_to(selector, [case], chain[index + 1 :] if case.is_default else [])
+        body = [Statement(ASSIGN, flag.name, TRUE)] + case.body
+        statements.append(_guarded(body, binary(falling, "||", chosen)))
+    return statements
 
 
 def _chain(first: Case, most: int) -> list[Case]:
@@ -88,9 +106,8 @@ def _guarded(body: list[Statement], condition: Expr) -> Statement:
 def _leads_to(selector: Expr, these: list[Case], others: list[Case]) -> Expr:
     """Whether one of `these` was chosen, given that one of either was."""
     by_exclusion = any([case.is_default for case in these])
-    condition: Expr | None = None
-    for case in others if by_exclusion else these:
-        for label in case.labels:
-            test = binary(selector, "!=" if by_exclusion else "==", label)
-            condition = test if condition is None else binary(condition, "&&" if by_exclusion else "||", test)
-    return condition or TRUE
+    labels = [label for case in (others if by_exclusion else these) for label in case.labels]
+    tests = [binary(selector, "!=" if by_exclusion else "==", label) for label in labels]
+    if len(tests) < 2:
+        return tests[0] if tests else TRUE
+    return Expr((" && " if by_exclusion else " || ").join([test.text for test in tests]), LOGIC)

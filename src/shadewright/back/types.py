@@ -5,7 +5,7 @@ from __future__ import annotations
 from shadewright._shim import EMPTY, final
 from shadewright.passes.resources import is_handle
 from shadewright.spirv.graph import Inst
-from shadewright.spirv.layout import without_arrays
+from shadewright.spirv.layout import Layout, without_arrays
 from shadewright.spirv.shape import BOOL, FLOAT, INT, UINT, Shape
 from shadewright.spirv.spec import Decoration, Op, StorageClass
 
@@ -16,6 +16,7 @@ class TypeInfo:
         self.shape = shape_of(type)
         self.name = ""
         self.members: list[str] = EMPTY  # of a struct
+        self.decorations: list[int] = EMPTY  # a bit for each of the first kinds that a member has
         self.touched = 0  # a bit for each of its first members that the code has named so far
 
 
@@ -80,7 +81,18 @@ def is_decorated(variable: Inst, decoration: int) -> bool:
     block = without_arrays(pointee(variable))
     if variable.has(decoration) or block.op != Op.TypeStruct:
         return variable.has(decoration)
+    if block.args and not block.has(decoration, 0):
+        return False
     return len({note.member for note in block.notes if note.kind == decoration}) == len(block.args)
+
+
+def in_memory_order(struct: Layout) -> list[int]:
+    """The indices of its members."""
+    offsets = struct.offsets
+    for index in range(1, len(offsets)):
+        if offsets[index] < offsets[index - 1]:
+            return [at for _, at in sorted([(offset, at) for at, offset in enumerate(offsets)])]
+    return [index for index in range(len(offsets))]  # noqa: C416 (quicker when compiled)
 
 
 def holds_array(type: Inst) -> bool:

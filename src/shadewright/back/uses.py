@@ -17,11 +17,11 @@ from shadewright.back.expr import Expr
 from shadewright.back.program import SILENT
 from shadewright.back.statements import Local
 from shadewright.back.types import is_aggregate, is_opaque
-from shadewright.passes.cfg import merge_instruction
 from shadewright.passes.effects import DEBUG, EFFECT, PURE, effect_of
 from shadewright.passes.target.overlay import Overlay
 from shadewright.passes.target.raw import RAW_POINTER
 from shadewright.source.diagnostics import failure
+from shadewright.spirv.flow import merge_instruction
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.spec import Op, StorageClass
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from shadewright._shim import Final
 from shadewright.back.calls import Callee
-from shadewright.back.expr import BRACES, LANES, Expr, field, subscript, swizzle
+from shadewright.back.expr import BRACES, LANES, Expr, field, letters_of, subscript, swizzle
 from shadewright.back.language import FALSE, TRUE, Language
 from shadewright.back.names import Namer
 from shadewright.back.program import Program
@@ -245,6 +245,10 @@ class Writer(Language):
             pointer = pointer.args[0]
         return pointer
 
+    def in_storage(self, pointer: Inst) -> bool:
+        """Whether a pointer into a block is into a storage buffer."""
+        return self.values[self.root(pointer).mark].reads == SHARED
+
     def _view(self, inst: Inst) -> Expr:
         op = inst.op
         base = inst.args[0]
@@ -293,9 +297,10 @@ class Writer(Language):
         return expr
 
     def lanes(self, vector: Inst, lanes: list[int]) -> Expr:
-        letters = "".join([LANES[lane] for lane in lanes])
-        whole = len(lanes) == vector.result_type.words[0] and "xyzw".startswith(letters)
-        return self.operand(vector) if whole else swizzle(self.operand(vector), letters)
+        whole = len(lanes) == vector.result_type.words[0]
+        for index, lane in enumerate(lanes):
+            whole = whole and index == lane
+        return self.operand(vector) if whole else swizzle(self.operand(vector), letters_of(lanes))
 
     def _constant(self, inst: Inst) -> Expr:
         op = inst.op
@@ -316,7 +321,7 @@ class Writer(Language):
         elif op == Op.ConstantNull or op == Op.Undef:
             expr = self.zero(type)
         elif op == Op.ConstantCompositeReplicateEXT or op == Op.SpecConstantCompositeReplicateEXT:
-            expr = self.construct(type, [self.operand(inst.args[0])] * self.length(type))
+            expr = self.construct(type, self.repeated(type, self.operand(inst.args[0])))
         elif op == Op.SpecConstantOp:
             from shadewright.back.instructions import constant_operation
 
@@ -324,6 +329,7 @@ class Writer(Language):
         else:
             raise self.unknown(inst)
         self.depth -= 1
+        self.count_parts(len(expr.text) >> 6)  # constants that have no name double in size at each level
         derived = op == Op.SpecConstantOp or op == Op.SpecConstantComposite
         return self.named_constant(inst, expr) if derived or is_aggregate(type) else expr
 

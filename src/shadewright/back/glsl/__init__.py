@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from shadewright.back.borrowing import borrowed_text
+from shadewright.back.bindings import Translation
+from shadewright.back.borrowing import borrowing
 from shadewright.back.glsl.shader import translate
 from shadewright.spirv.graph import Module
 
@@ -18,6 +19,9 @@ def to_glsl(
     flip_y: bool = False,
     clip_space: str | None = None,
 ) -> str:
-    return borrowed_text(
-        translate, module, version=version, vulkan=vulkan, entry=entry, flip_y=flip_y, clip_space=clip_space
-    )
+    def write(given: Module, borrowed: bool) -> Translation:
+        return translate(
+            given, version=version, vulkan=vulkan, entry=entry, flip_y=flip_y, clip_space=clip_space, borrowed=borrowed
+        )
+
+    return borrowing(module, write).text

@@ -4,32 +4,41 @@ from __future__ import annotations
 
 from shadewright._shim import Final, final
 from shadewright.back.glsl.tables.features import FEATURES
-from shadewright.source.diagnostics import UsageError
+from shadewright.back.versions import glsl_version
 
-_DESKTOP: Final = ["330", "400", "410", "420", "430", "440", "450", "460"]
-_EMBEDDED: Final = ["100", "300", "310", "320"]
 _LACKING: Final = "-"
-_KNOWN_WAYS: Final[dict[str, dict[str, str]]] = {}  # by dialect and feature: the extensions that it takes
+
+
+@final
+class _Version:
+    """What is the same for every shader."""
+
+    def __init__(self, text: str, vulkan: bool) -> None:
+        self.number, self.es = glsl_version(text, vulkan)
+        self.title = f"{'ESSL' if self.es else 'GLSL'} {self.number // 100}.{str(self.number)[1:]}"
+        if vulkan or self.number > 300:
+            self.title += " for Vulkan" if vulkan else " for OpenGL ES" if self.es else " for OpenGL"
+        self.line = f"#version {self.number}{' es' if self.es and self.number > 100 else ''}\n"
+        self.ways: dict[str, str] = {}  # the extensions that each feature takes, filled in on demand
+
+
+_VERSIONS: Final[list[dict[str, _Version]]] = [{}, {}]  # for OpenGL and for Vulkan
 
 
 @final
 class Dialect:
-    def __init__(self, version: str, vulkan: bool) -> None:
-        """Takes `450`, `4.50`, `450 core`, `300es`, `300 es` and so on."""
-        text = str(version).replace(".", "").replace(" ", "")
-        self.es = text.removesuffix("es") in _EMBEDDED
-        digits = text.removesuffix("es" if self.es else "core")
-        if not self.es and digits not in _DESKTOP:
-            raise UsageError(f"unknown GLSL version '{version}'; use 330, 400 to 460, 100, 300es, 310es or 320es")
-        self.number = int(digits)
+    def __init__(self, text: str, vulkan: bool) -> None:
+        known = _VERSIONS[1 if vulkan else 0]
+        version = known.get(text)
+        if version is None:
+            version = known[text] = _Version(text, vulkan)
+        self.number = version.number
+        self.es = version.es
         self.vulkan = vulkan
-        self.title = f"{'ESSL' if self.es else 'GLSL'} {digits[0]}.{digits[1:]}"
-        if vulkan and self.es and self.number < 310:
-            raise UsageError(f"Vulkan does not take {self.title}; use 310es or later")
-        if vulkan or self.number > 300:
-            self.title += " for Vulkan" if vulkan else " for OpenGL ES" if self.es else " for OpenGL"
+        self.title = version.title
         self.extensions: set[str] = set()
-        self._ways = _KNOWN_WAYS.setdefault(self.title, {})
+        self._line = version.line
+        self._ways = version.ways
 
     def has(self, feature: str) -> bool:
         """Without any extension."""
@@ -46,8 +55,9 @@ class Dialect:
         return way != _LACKING
 
     def header(self) -> str:
-        version = f"#version {self.number}{' es' if self.es and self.number > 100 else ''}\n"
-        return version + "".join([f"#extension GL_{name} : require\n" for name in sorted(self.extensions)])
+        if not self.extensions:
+            return self._line
+        return self._line + "".join([f"#extension GL_{name} : require\n" for name in sorted(self.extensions)])
 
     def _way(self, feature: str) -> str:
         known = self._ways.get(feature)

@@ -36,7 +36,7 @@ class Essl100Writer(GlslWriter):
         self.has_do = False
         self.current: dict[Inst, Counter] = {}
         self.constants: set[str] = set()
-        self.indices: set[str] = set()  # the constants, and the function's counters
+        self.indices: set[str] = set()  # the function's counters
         self.listed: dict[Expr, list[Expr]] = {}  # the parts of what no constructor can make
         self.search: list[str] | None = None  # the loops that look for the indices of the current load or store
         self.any_index = False
@@ -189,7 +189,7 @@ class Essl100Writer(GlslWriter):
         return self.subscript(base, type, at)
 
     def _is_index(self, index: Expr) -> bool:
-        return is_made_of(index.text, self.indices | self.constants)
+        return is_made_of(index.text, self.constants, self.indices)
 
     def resource_element(self, base: Expr, type: Inst, index: Inst, non_uniform: bool) -> Expr:
         if is_opaque(without_arrays(type)) and index.op != COUNTER:

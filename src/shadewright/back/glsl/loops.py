@@ -10,7 +10,7 @@ from shadewright._shim import EMPTY, Final, final
 from shadewright.back.expr import negate
 from shadewright.back.statements import CONTINUE, HEADED, LOOP, Statement, ends_in_jump, is_exit
 from shadewright.back.types import is_opaque, pointee
-from shadewright.passes.cfg import Block, Flow, incoming, merge_instruction, phis
+from shadewright.spirv.flow import Block, Flow, incoming, merge_instruction, phis
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.spec import Op, StorageClass
 
@@ -151,11 +151,13 @@ def fix_loops(statements: list[Statement], counters: dict[Inst, Counter], idle: 
 def _fits(test: str, counter: str, constants: set[str]) -> bool:
     for operator in _TESTS:
         if test.startswith(counter + operator):
-            return is_made_of(test[len(counter + operator) :], constants)
+            return is_made_of(test[len(counter + operator) :], constants, set())
     return False
 
 
-def is_made_of(text: str, names: set[str]) -> bool:
+def is_made_of(text: str, constants: set[str], counters: set[str]) -> bool:
     """Whether an expression holds nothing but numbers, arithmetic and these names."""
     words = "".join([" " if letter in "()+-*/" else letter for letter in text]).split()
-    return all([word[0].isdigit() or word in names or word == "int" or word == "float" for word in words])
+    return all(
+        [word[0].isdigit() or word in constants or word in counters or word in ("int", "float") for word in words]
+    )

@@ -11,7 +11,7 @@ from shadewright.back.glsl.writer import GlslWriter
 from shadewright.back.images import ImageType
 from shadewright.back.instructions import spell
 from shadewright.back.rows import read_words
-from shadewright.back.types import is_address, is_decorated, is_storage_buffer, pointee
+from shadewright.back.types import is_address, is_decorated, pointee
 from shadewright.passes.target.raw import RAW_POINTER
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.layout import integer_value
@@ -99,7 +99,7 @@ def load_raw(writer: GlslWriter, pointer: Inst) -> Expr:
     each = shape if shape.width == 32 else Shape(shape.kind, 64, 1, 1)
     parts: list[Expr] = []
     for skip in range(0, shape.rows * shape.width // 32, count):
-        if is_storage_buffer(writer.root(pointer)):
+        if writer.in_storage(pointer):
             words = [_word(writer, pointer, skip + at) for at in range(count)]
             value = words[0] if count == 1 else writer.construct(writer.numeric(UINT, count), words)
         else:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from shadewright._shim import Final, final
 from shadewright.back.glsl.dialect import Dialect
+from shadewright.back.types import in_memory_order
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.layout import Layout, Layouts, is_array, round_up
 from shadewright.spirv.spec import Op
@@ -35,7 +36,7 @@ class Plan:
     def __init__(self, rules: str, layout: Layout) -> None:
         self.rules = rules
         self.layout = layout
-        self.members = [index for _, index in sorted([(at, index) for index, at in enumerate(layout.offsets)])]
+        self.members = in_memory_order(layout)
         self.gaps: Gaps = []
         self.offsets: list[int] = []  # -1 where the rules put it there anyway
         self.orders: list[int] = []
@@ -49,7 +50,7 @@ class Packing:
         self.layouts = Layouts()
         self.padding: dict[Inst, Gaps] = {}  # of the structs inside blocks
         self.plans: dict[tuple[Inst, bool], Plan | None] = {}
-        self.divisible: set[Inst] = set()  # the uniform blocks that are in no array
+        self.arrayed: set[Inst] = set()  # the blocks that are in an array
         self._rules = STD140
         self._may_pad = False
         self._may_split = False
@@ -60,7 +61,7 @@ class Packing:
         while True:  # padding a struct for one block may move its members in another
             before = self.padding
             self.plans = {block: self._plan(block[0], block[1]) for block in blocks}
-            if self.padding == before:
+            if self.padding is before or self.padding == before:
                 return
 
     def _plan(self, block: Inst, is_buffer: bool) -> Plan | None:
@@ -73,7 +74,7 @@ class Packing:
                 self.padding = before.copy() if may_pad else before
                 self._rules = rules
                 self._may_pad = may_pad
-                self._may_split = may_pad and not is_buffer and block in self.divisible
+                self._may_split = may_pad and not is_buffer and block not in self.arrayed
                 self._extents = {}
                 plan = self._place(Plan(rules, self.layouts.of(block)))
                 if plan is not None:

@@ -8,9 +8,11 @@ from __future__ import annotations
 
 from shadewright._shim import EMPTY, Final
 from shadewright.back.glsl.dialect import Dialect
+from shadewright.back.glsl.survey import Survey
 from shadewright.back.program import Program
 from shadewright.back.types import pointee
 from shadewright.passes.effects import is_chain, is_std450
+from shadewright.passes.target.overlay import Overlay
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.layout import scalar_of
 from shadewright.spirv.spec import BuiltIn, Decoration, Op, Std450
@@ -39,24 +41,26 @@ _NARROW_RESULTS: Final = {
 _NARROW_BUILTINS: Final = (BuiltIn.PointCoord, BuiltIn.SampleId, BuiltIn.SamplePosition)
 
 
-def keep_precision(program: Program, dialect: Dialect, is_relaxed: bool) -> None:
-    """`is_relaxed` says that something in the module is."""
+def keep_precision(program: Program, dialect: Dialect, survey: Survey) -> None:
     for variable in program.variables if dialect.es else []:
         builtin = variable.decoration(Decoration.BuiltIn)
         if builtin in _NARROW_BUILTINS or (builtin == BuiltIn.FragCoord and dialect.number == 100):
+            program.overlay.own()
             variable.decorate(Decoration.RelaxedPrecision)
-            is_relaxed = True
+            survey.is_relaxed = True
     for inst in program.instructions() if dialect.es else []:
-        if inst.op == Op.BitCount and not inst.name:
-            inst.name = "count"
-        elif inst.op == Op.ExtInst and inst.words[0] in _NARROW_RESULTS and is_std450(inst) and not inst.name:
-            inst.name = _NARROW_RESULTS[inst.words[0]]
-    if is_relaxed:
+        name = "count" if inst.op == Op.BitCount else ""
+        if inst.op == Op.ExtInst and is_std450(inst):
+            name = _NARROW_RESULTS.get(inst.words[0], "")
+        if name and not inst.name:
+            program.overlay.own()
+            inst.name = name
+    if survey.is_relaxed:
         for function in program.functions:
-            _widen_operands(function)
+            _widen_operands(function, program.overlay)
 
 
-def _widen_operands(function: Inst) -> None:
+def _widen_operands(function: Inst, overlay: Overlay) -> None:
     relaxed = {parameter for parameter in function.params if parameter.has(Decoration.RelaxedPrecision)}
     for label in function.body:
         body: list[Inst] = []
@@ -72,12 +76,14 @@ def _widen_operands(function: Inst) -> None:
             elif _computes(inst):
                 at = _deciding(inst, relaxed)
                 if at >= 0:
+                    overlay.own()
                     wide = Inst(Op.CopyObject, inst.args[at].type, [inst.args[at]], EMPTY)
                     wide.name = "wide"
                     body.append(wide)
                     inst.args = [wide if arg is wide.args[0] else arg for arg in inst.args]
             body.append(inst)
-        label.body = body
+        if len(body) > len(label.body):
+            label.body = body
 
 
 def _computes(inst: Inst) -> bool:

@@ -11,13 +11,18 @@ from shadewright.spirv.graph import Inst
 from shadewright.spirv.layout import is_array, without_arrays
 from shadewright.spirv.spec import Decoration, ExecutionMode, ExecutionModel, StorageClass
 
+_PLACES: Final = list(PLACES.items())
+_INTERPOLATION: Final = list(INTERPOLATION.items())
 _FEEDBACK: Final = (Decoration.XfbBuffer, Decoration.XfbStride, Decoration.Offset)
 
 
 def decorations_of(owner: Inst, member: int) -> dict[int, int]:
     """Each with its first literal."""
-    notes = [note for note in owner.notes if note.member == member and note.kind >= 0]
-    return {note.kind: note.words[0] if note.words else 0 for note in notes}
+    return {
+        note.kind: note.words[0] if note.words else 0
+        for note in owner.notes
+        if note.member == member and note.kind >= 0
+    }
 
 
 def is_arrayed(stage: int, variable: Inst) -> bool:
@@ -37,11 +42,11 @@ def is_arrayed(stage: int, variable: Inst) -> bool:
 def qualifiers(writer: GlslWriter, decorations: dict[int, int], is_input: bool, varying: bool) -> tuple[list[str], str]:
     """The layout qualifiers, and all that goes before `in` or `out`."""
     if len(decorations) == int(Decoration.Location in decorations):
-        only = [f"location = {value}" for value in decorations.values()]
+        only = [f"location = {decorations[Decoration.Location]}"] if decorations else []
         return only, layout(only)
     place: list[str] = []
     feeds_back = not is_input and ExecutionMode.Xfb in writer.program.modes
-    for kind, (feature, word) in PLACES.items():
+    for kind, (feature, word) in _PLACES:
         value = decorations.get(kind, -1)
         wanted = feeds_back if kind in _FEEDBACK else value > 0 or kind == Decoration.Location
         if value >= 0 and wanted:
@@ -50,7 +55,7 @@ def qualifiers(writer: GlslWriter, decorations: dict[int, int], is_input: bool, 
     text = layout(place)
     if Decoration.Flat in decorations:
         decorations.pop(Decoration.NoPerspective, 0)
-    for kind, (feature, word) in INTERPOLATION.items():
+    for kind, (feature, word) in _INTERPOLATION:
         # An input is invariant only in ESSL 1.00, where it must match the output.
         ignored = is_input and writer.dialect.number > 100 if kind == Decoration.Invariant else not varying
         if kind in decorations and not ignored:

@@ -19,6 +19,7 @@ from shadewright.spirv.layout import is_array, round_up, without_arrays
 from shadewright.spirv.spec import Decoration, Dim, MemoryModel, Op, StorageClass
 
 _DEFAULT_BLOCK: Final = "gl_DefaultUniformBlock"  # where compilers for Vulkan gather loose uniforms
+_ACCESS: Final = list(ACCESS.items())
 _BLOCK_STORAGE: Final = (
     StorageClass.Uniform,
     StorageClass.StorageBuffer,
@@ -66,13 +67,12 @@ class Resources:
         self.writer = writer
         self.dialect = writer.dialect
         program = writer.program
-        variables = [] if self.dialect.vulkan else [inst for inst in program.module.globals if inst.op == Op.Variable]
-        self.units = Units(variables)
+        self.units = None if self.dialect.vulkan else Units(program.module.globals)
         # Vulkan's memory model makes each access visible by itself, which GLSL can only say of a whole variable.
         self.coherent = program.module.memory_model[0].words[1] == MemoryModel.Vulkan
         self.uses: dict[Inst, list[tuple[Inst | None, bool]]] = {}  # of each texture that OpenGL must combine
         self.scalars: dict[tuple[Inst, int], list[str]] = {}  # that stand for a block's member
-        self.ray_locations: list[set[int]] = [set(), set()]
+        self.ray_locations: list[tuple[int, int]] = []  # that are taken, with their kind
         for texture, sampler, compares in [] if self.dialect.vulkan else writer.survey.pairs():
             self.uses.setdefault(texture, []).append((sampler, compares))
 
@@ -111,11 +111,11 @@ class Resources:
         return name
 
     def _ray_location(self, variable: Inst) -> str:
-        taken = self.ray_locations[_RAY_DATA[variable.words[0]]]
+        kind = _RAY_DATA[variable.words[0]]
         location = variable.decoration(Decoration.Location, default=0)
-        while location in taken:
+        while (kind, location) in self.ray_locations:
             location += 1
-        taken.add(location)
+        self.ray_locations.append((kind, location))
         self.writer.locations[variable] = location
         return f"layout(location = {location}) "
 
@@ -126,7 +126,7 @@ class Resources:
         return binding
 
     def _number(self, variable: Inst) -> int:
-        return variable.decoration(Decoration.Binding) if self.dialect.vulkan else self.units.numbers.get(variable, -1)
+        return variable.decoration(Decoration.Binding) if self.units is None else self.units.numbers.get(variable, -1)
 
     def _place(self, variable: Inst, number: int) -> list[str]:
         if number < 0 or not self.dialect.has("bindings"):
@@ -135,7 +135,7 @@ class Resources:
         return ([f"set = {group}"] if group >= 0 else []) + [f"binding = {number}"]
 
     def _access(self, variable: Inst) -> list[str]:
-        words = [word for decoration, word in ACCESS.items() if is_decorated(variable, decoration)]
+        words = [word for decoration, word in _ACCESS if is_decorated(variable, decoration)]
         return ["coherent"] + words if self.coherent and "coherent" not in words else words
 
     # Uniforms outside blocks.
@@ -233,7 +233,7 @@ class Resources:
             number = self._number(texture)
             if position == 0:
                 writer.bind(texture, Expr(name))
-            elif number >= 0:
+            elif number >= 0 and self.units is not None:
                 number = self.units.spare(texture)
             place = self._place(texture, number)
             text = handle_declarator(writer, texture, pointee(texture), name, pair[1])
@@ -305,7 +305,9 @@ class Resources:
                 qualifiers.append("row_major")
             start = layout(qualifiers)
             if words[-1] == "buffer":
-                start += "".join([f"{w} " for kind, w in ACCESS.items() if w not in words and block.has(kind, index)])
+                for kind, word in _ACCESS:
+                    if writer.has(block, kind, index) and word not in words:
+                        start += word + " "
             type = block.args[index]
             declared = [names[index]]
             if index in plan.split:

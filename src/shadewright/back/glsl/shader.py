@@ -19,9 +19,8 @@ from shadewright.back.types import holds_array, is_address, is_opaque, pointee, 
 from shadewright.passes.target.raw import rewrite_raw
 from shadewright.spirv.graph import Inst, Module
 from shadewright.spirv.layout import is_array, without_arrays
-from shadewright.spirv.spec import ExecutionMode, ExecutionModel, Op, StorageClass
+from shadewright.spirv.spec import ExecutionModel, Op, StorageClass
 
-_INTERLOCKS: Final = range(ExecutionMode.PixelInterlockOrderedEXT, ExecutionMode.ShadingRateInterlockUnorderedEXT + 1)
 _ONLY_IN_MAIN: Final = (Op.ControlBarrier, Op.BeginInvocationInterlockEXT, Op.EndInvocationInterlockEXT)
 
 
@@ -38,17 +37,10 @@ def translate(
     """Uses the module up. If it is only `borrowed`, nothing but its marks change."""
     dialect = Dialect(version, vulkan)
     program = prepare(module, entry, flip_y, clip_space, not vulkan, borrowed)
+    _inline_what_cannot_be_called(program, dialect)
     survey = Survey(program)
-    inlines = _may_inline(program, dialect)
-    widens = dialect.es or (vulkan and survey.is_relaxed)
-    if (inlines or widens) and not program.overlay.in_place:
-        program = Program(module.clone(), entry)
-    if inlines:
-        _inline_what_cannot_be_called(program, dialect)
-    if inlines or widens:
-        survey = Survey(program)
-    if widens:
-        keep_precision(program, dialect, survey.is_relaxed)
+    if dialect.es or (vulkan and survey.is_relaxed):
+        keep_precision(program, dialect, survey)
     addresses = {type: address_block(type) for type in program.module.globals if is_address(type)}
     packing = _pack(program, dialect, list(addresses.values()))
     writer = _writer(program, dialect, packing, survey)
@@ -56,7 +48,7 @@ def translate(
     stage = Stage(writer)
     stage.declare()
     resources = Resources(writer)
-    for private in (False, True):  # the variables that a host binds by name choose theirs first
+    for private in [False, True]:  # the variables that a host binds by name choose theirs first
         for variable in program.variables:
             storage = variable.words[0]
             if storage != StorageClass.Input and storage != StorageClass.Output:
@@ -72,25 +64,22 @@ def translate(
     return Translation(writer.file_text(header), writer.bindings)
 
 
-def _is_tied_to_main(program: Program) -> bool:
-    return program.stage == ExecutionModel.TessellationControl or any([mode in _INTERLOCKS for mode in program.modes])
-
-
-def _may_inline(program: Program, dialect: Dialect) -> bool:
-    for function in program.functions:
-        if dialect.number == 100 and holds_array(function.result_type):
-            return True
-        if any([is_opaque(value_type(parameter)) for parameter in function.params]):
-            return True
-    return _is_tied_to_main(program)
-
-
 def _inline_what_cannot_be_called(program: Program, dialect: Dialect) -> None:
-    from shadewright.passes.inline import inline_calls
+    if len(program.functions) == 1:
+        return
+    tied = program.stage == ExecutionModel.TessellationControl or program.has_interlock()
+    for call in program.calls:
+        if _must_inline(call, dialect, tied):
+            from shadewright.passes.inline import inline_calls
 
-    tied = _is_tied_to_main(program)
-    inline_calls(program.module, lambda _, call: _cannot_be_called(call, dialect) or (tied and _is_for_main(call)))
-    program.scan()
+            program.overlay.own()
+            inline_calls(program.module, lambda _, each: _must_inline(each, dialect, tied))
+            program.scan()
+            return
+
+
+def _must_inline(call: Inst, dialect: Dialect, tied_to_main: bool) -> bool:
+    return _cannot_be_called(call, dialect) or (tied_to_main and _is_for_main(call))
 
 
 def _is_for_main(call: Inst) -> bool:
@@ -116,15 +105,21 @@ def _cannot_be_called(call: Inst, dialect: Dialect) -> bool:
 def _pack(program: Program, dialect: Dialect, addressed: list[Inst]) -> Packing:
     """Plans every block, and turns those that no declaration fits into arrays of words."""
     packing = Packing(dialect)
-    keys = {variable: block_key(variable, dialect) for variable in program.variables}
-    for variable, key in keys.items():
-        if key is not None and not key[1] and pointee(variable) is key[0]:
-            packing.divisible.add(key[0])
-    packing.divisible -= {key[0] for variable, key in keys.items() if key is not None and is_array(pointee(variable))}
-    packing.plan_all([key for key in keys.values() if key is not None] + [(block, True) for block in addressed])
-    raw = [variable for variable, key in keys.items() if key is not None and packing.plans[key] is None]
+    keys: list[tuple[Inst, bool]] = []
+    variables: list[Inst] = []
+    for variable in program.variables:
+        key = block_key(variable, dialect)
+        if key is not None:
+            keys.append(key)
+            variables.append(variable)
+            if is_array(pointee(variable)):
+                packing.arrayed.add(key[0])
+    if not keys and not addressed:
+        return packing
+    packing.plan_all(keys + [(block, True) for block in addressed])
+    raw = [variable for at, variable in enumerate(variables) if packing.plans[keys[at]] is None]
     if raw:
-        rewrite_raw(program.functions, program.pool, raw, {}, program.overlay)
+        rewrite_raw(program.functions, program.overlay, packing.layouts, raw, {})
     return packing
 
 
@@ -132,6 +127,7 @@ def _writer(program: Program, dialect: Dialect, packing: Packing, survey: Survey
     if dialect.number == 100:
         from shadewright.back.glsl.essl100 import Essl100Writer
 
+        program.overlay.own()
         writer: GlslWriter = Essl100Writer(program, dialect, packing, survey)
     else:
         writer = GlslWriter(program, dialect, packing, survey)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from shadewright._shim import Final, final
 from shadewright.back.bindings import TargetBinding
-from shadewright.back.expr import Expr, field, lanes_of
+from shadewright.back.expr import LANES, Expr, field, lanes_of
 from shadewright.back.glsl.builtins import Builtins, is_builtin
 from shadewright.back.glsl.qualifiers import decorations_of, is_arrayed, qualifiers
 from shadewright.back.glsl.resources import layout
@@ -70,17 +70,24 @@ class Stage:
 
     def _modes(self) -> None:
         writer = self.writer
-        words: dict[str, list[str]] = {"in": [], "out": []}
+        inputs: list[str] = []
+        outputs: list[str] = []
         if self.stage in GROUP_STAGES:
             sizes = self.program.workgroup_size()
-            words["in"] = [text for at in range(3) for text in self._local_size("xyz"[at], sizes[at])]
-        for mode, (storage, feature, text) in MODES.get(self.stage, {}).items():
-            if mode in self.program.modes:
+            for at in range(3):
+                inputs += self._local_size(LANES[at], sizes[at])
+        rows = MODES.get(self.stage)
+        for mode in self.program.modes:
+            if rows is not None and mode in rows:
+                storage, feature, text = rows[mode]
                 word = text.format(self.program.mode(mode)) if "{" in text else text
                 if word != "invocations = 1":
                     writer.need(feature)
-                    words[storage].append(word)
-        self.layouts += [f"{layout(listed)}{storage};\n" for storage, listed in words.items() if listed]
+                    (inputs if storage == "in" else outputs).append(word)
+        if inputs:
+            self.layouts.append(layout(inputs) + "in;\n")
+        if outputs:
+            self.layouts.append(layout(outputs) + "out;\n")
 
     def _local_size(self, axis: str, size: Inst) -> list[str]:
         writer = self.writer
@@ -259,10 +266,13 @@ class Stage:
         initial = self._initial_outputs()
         self.builtins.declare()
         head = "void main()"
-        for mode, (feature, attribute) in ENTRY_ATTRIBUTES.items():
-            if mode in self.program.modes:
+        for mode in self.program.modes:
+            if mode in ENTRY_ATTRIBUTES:
+                feature, attribute = ENTRY_ATTRIBUTES[mode]
                 writer.need(feature, self.program.function)
                 head += f" [[{attribute}]]"
+        if inner == "main" and head == "void main()" and not initial and not writer.startup:
+            return
         if inner == "main":
             rest = writer.functions.pop().partition("\n")[2]
         else:
@@ -271,12 +281,14 @@ class Stage:
 
     def _initial_outputs(self) -> str:
         writer = self.writer
+        outputs = [each for each in self.program.variables if each.words[0] == StorageClass.Output and each.args]
+        if not outputs:
+            return ""
+        if self.stage == ExecutionModel.TessellationControl or self.stage == ExecutionModel.MeshEXT:
+            raise writer.lacks("an initial value for an output that invocations share", outputs[0])
         writer.body = Body()
-        for variable in self.program.variables:
-            if variable.words[0] == StorageClass.Output and variable.args:
-                if self.stage == ExecutionModel.TessellationControl or self.stage == ExecutionModel.MeshEXT:
-                    raise writer.lacks("an initial value for an output that invocations share", variable)
-                write_instruction(writer, Inst(Op.Store, None, [variable, variable.args[0]], []))
+        for variable in outputs:
+            write_instruction(writer, Inst(Op.Store, None, [variable, variable.args[0]], []))
         writer.body.place_declarations()
         printer = Printer(writer)
         printer.block(writer.body.statements, INDENT)

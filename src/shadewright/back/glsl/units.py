@@ -15,7 +15,8 @@ _MOST_UNITS: Final = 4096
 class Units:
     """A resource keeps its binding unless one in an earlier set has it. Unused resources count, so stages agree."""
 
-    def __init__(self, variables: list[Inst]) -> None:
+    def __init__(self, globals: list[Inst]) -> None:
+        variables = [inst for inst in globals if inst.op == Op.Variable and _kind(inst)]
         self.numbers: dict[Inst, int] = {}
         self._taken: dict[str, set[int]] = {}
         self._lowest: dict[str, int] = {}
@@ -28,7 +29,7 @@ class Units:
         for group, binding, at in sorted(places):
             variable = variables[at]
             kind = _kind(variable)
-            if not kind or (binding < 0 and variable.words[0] != StorageClass.PushConstant):
+            if binding < 0 and variable.words[0] != StorageClass.PushConstant:
                 continue
             owner = owners.setdefault((kind, group, binding), variable)
             if owner is variable and binding >= 0 and self._take(variable, binding):

@@ -31,7 +31,8 @@ ANY_KIND: Final = -1
 _SCALARS: Final = ["bool", "int", "uint", "float"]  # by kind
 _LETTERS: Final = ["b", "i", "u", "f"]
 _SUFFIXES: Final = {32 + UINT: "u", 64 + INT: "l", 64 + UINT: "ul", 16 + FLOAT: "hf", 64 + FLOAT: "lf"}
-_PREFIXES: Final = ("gl_", "GL_", "SPEC_CONSTANT_")
+_PREFIXES: Final = ["gl_", "GL_", "SPEC_CONSTANT_", "webgl_", "_webgl_"]
+_LONGEST_IN_WEBGL_1: Final = 240  # its limit is 256, and a suffix may follow
 _FIXED_INDICES: Final = (Op.Constant, Op.SpecConstant, Op.SpecConstantOp)
 _CASE: Final = "\0"  # stands for an index in an expression that `each_case` then repeats
 _NON_UNIFORM: Final = "a non-uniform index into resources"
@@ -64,6 +65,8 @@ class GlslWriter(Writer):
         self.demoted = ""  # the flag that stands for demotion, where that is a discard at the end
         self.cases: list[tuple[Expr, Inst, int]] | None = None  # an index, its type and its range
         self._member_names = Namer(KEYWORDS, _PREFIXES)
+        if dialect.number == 100:
+            names.longest = self._member_names.longest = _LONGEST_IN_WEBGL_1
 
     def need(self, feature: str, inst: Inst | None = None) -> None:
         if not self.dialect.enable(feature):
@@ -168,7 +171,9 @@ class GlslWriter(Writer):
         return self.precision(type, owner, member) + self.declarator(type, name)
 
     def precision(self, type: Inst, owner: Inst | None, member: int = WHOLE) -> str:
-        if self.keeps_precision and owner is not None and owner.has(Decoration.RelaxedPrecision, member):
+        if self.keeps_precision and self.survey.is_relaxed and owner is not None:
+            if not self.has(owner, Decoration.RelaxedPrecision, member):
+                return ""
             shape = self.shape(without_arrays(type))
             if shape.kind != BOOL and shape.width == 32 and not self._wraps(type):
                 return "mediump "
@@ -198,6 +203,7 @@ class GlslWriter(Writer):
         elif type.op == Op.TypeStruct:
             gaps = self._gaps(type)
             if gaps is not None:
+                self.count_parts(sum([sum(gap) for gap in gaps]))
                 parts = [part for index, gap in enumerate(gaps) for part in _zeros(gap) + parts[index : index + 1]]
         elif self._wraps(type):
             parts = [call(self._wrapper(type.args[0]), [part]) for part in parts]

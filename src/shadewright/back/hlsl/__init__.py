@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from shadewright.back.borrowing import borrowed_text
+from shadewright.back.bindings import Translation
+from shadewright.back.borrowing import borrowing
 from shadewright.back.hlsl.shader import translate
 from shadewright.spirv.graph import Module
 
@@ -17,6 +18,9 @@ def to_hlsl(
     flip_y: bool = False,
     clip_space: str | None = None,
 ) -> str:
-    return borrowed_text(
-        translate, module, shader_model=shader_model, entry=entry, flip_y=flip_y, clip_space=clip_space
-    )
+    def write(given: Module, borrowed: bool) -> Translation:
+        return translate(
+            given, shader_model=shader_model, entry=entry, flip_y=flip_y, clip_space=clip_space, borrowed=borrowed
+        )
+
+    return borrowing(module, write).text

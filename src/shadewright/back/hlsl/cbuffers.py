@@ -12,7 +12,7 @@ from __future__ import annotations
 
 from shadewright._shim import Final, final
 from shadewright.back.program import Program
-from shadewright.back.types import is_storage_buffer, pointee
+from shadewright.back.types import in_memory_order, is_storage_buffer, pointee
 from shadewright.passes.effects import is_chain
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.layout import Layout, Layouts, is_array, round_up, without_arrays
@@ -20,6 +20,7 @@ from shadewright.spirv.spec import Op, StorageClass
 
 ROW: Final = 16
 _MISFIT: Final = -1
+_LONGEST_GAP: Final = 4096  # that is filled with members
 _BLOCK_STORAGE: Final = (StorageClass.Uniform, StorageClass.PushConstant, StorageClass.ShaderRecordBufferKHR)
 
 
@@ -78,7 +79,8 @@ class Packing:
         """The members that `packoffset` cannot place as they are. None if some cannot have rows of their own."""
         misfits: list[int] = []
         end = 0
-        for offset, index in sorted([(offset, index) for index, offset in enumerate(block.offsets)]):
+        for index in in_memory_order(block):
+            offset = block.offsets[index]
             part = block.parts[index]
             size = self._size(part)
             if size == _MISFIT and offset % ROW == 0 and part.size:
@@ -124,13 +126,15 @@ class Packing:
                 return _MISFIT
             if not natural and ((offset | end) & 3 or end < closed):
                 return _MISFIT
+            if offset - end > _LONGEST_GAP:
+                return _MISFIT
             gaps.append([] if natural else _gap(end, offset))
             loose_end = _loose_end(part, size, loose_end + 4 * sum(gaps[-1]))
             end = offset + size
             closed = round_up(end, ROW) if without_arrays(part.type).op == Op.TypeStruct else 0
         wanted = self._sizes.get(struct.type, 0)
         size = max(round_up(end, ROW), wanted) if wanted else end
-        if size != end and ((end | size) & 3 or end < closed):
+        if size != end and ((end | size) & 3 or end < closed or size - end > _LONGEST_GAP):
             return _MISFIT
         if round_up(loose_end + size - end, ROW) != round_up(size, ROW):
             self._disputed.add(struct.type)

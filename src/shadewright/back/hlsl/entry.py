@@ -83,9 +83,9 @@ class Stage:
         writer.bind(variable, Expr(name))
 
     def shared(self, variable: Inst) -> None:
-        blocks = [other for other in self.program.variables if other.words[0] == StorageClass.Workgroup]
-        if pointee(variable).has(Decoration.Block) and len(blocks) > 1:
-            raise self.writer.lacks("shared blocks that overlap")
+        for other in self.program.variables if pointee(variable).has(Decoration.Block) else []:
+            if other.words[0] == StorageClass.Workgroup and other is not variable:
+                raise self.writer.lacks("shared blocks that overlap")
         self.static(variable, "groupshared")
         if variable.args:
             self.cleared.append(variable)

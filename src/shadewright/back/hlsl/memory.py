@@ -9,7 +9,7 @@ from shadewright.back.hlsl.resources import rows_of
 from shadewright.back.hlsl.writer import HlslWriter
 from shadewright.back.images import ImageType
 from shadewright.back.rows import read_words
-from shadewright.back.types import is_decorated, is_storage_buffer, pointee
+from shadewright.back.types import is_decorated, pointee
 from shadewright.passes.target.raw import RAW_POINTER
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.layout import integer_value
@@ -68,7 +68,7 @@ def _sized(name: str, words: int) -> str:
 def load_raw(writer: HlslWriter, pointer: Inst) -> Expr:
     type = pointee(pointer)
     shape = writer.shape(type)
-    storage = is_storage_buffer(writer.root(pointer))
+    storage = writer.in_storage(pointer)
     name = writer.type_name(type)
     if shape.width != 32 and storage and writer.model >= 62:
         return _method(writer, pointer, f"Load<{name}>", [])

@@ -31,21 +31,28 @@ class Register:
 
 
 @final
+class _Range:
+    def __init__(self, start: int, end: int) -> None:
+        self.start = start
+        self.end = end
+
+
+@final
 class Registers:
     """An array takes a register for each element, and 5.0 has no spaces, so some resources must move."""
 
     def __init__(self, program: Program, model: int) -> None:
         self.model = model
         self.used = program.used
-        self.taken: dict[str, list[tuple[int, int]]] = {}  # ranges, by letter and space
+        self.taken: dict[int, list[_Range]] = {}  # in order, by space and letter
         if model == 50 and program.stage == ExecutionModel.Fragment:
             # Render targets and unordered access views share their slots.
             outputs = [variable for variable in program.variables if variable.words[0] == StorageClass.Output]
             ends = [variable.decoration(Decoration.Location) + Register(variable, "u").count for variable in outputs]
-            self.taken["u0"] = [(0, max(ends + [0]))]
+            self.taken[ord("u")] = [_Range(0, max(ends + [0]))]
 
     def assign(self, registers: list[Register]) -> None:
-        for single in (True, False):
+        for single in [True, False]:
             for register in registers:
                 register.space = register.set if self.model > 50 else 0
                 if (register.count == 1) == single and register.binding >= 0:
@@ -58,20 +65,31 @@ class Registers:
         end = number + register.count
         if self.model == 50 and end > _SLOTS_AT_5_0[register.letter]:
             return False
-        ranges = self.taken.setdefault(register.letter + str(register.space), [])
-        for start, stop in ranges:
-            if start < end and number < stop:
-                return False
-        ranges.append((number, end))
+        ranges = self.ranges(register)
+        at = len(ranges)
+        while at and ranges[at - 1].start >= end:
+            at -= 1
+        if at and ranges[at - 1].end > number:
+            return False
+        if at and ranges[at - 1].end == number:
+            ranges[at - 1].end = end
+        else:
+            ranges.insert(at, _Range(number, end))
         register.number = number
         return True
 
+    def ranges(self, register: Register) -> list[_Range]:
+        return self.taken.setdefault(register.space << 8 | ord(register.letter), [])
+
     def move(self, register: Register) -> None:
         while True:
-            ends = sorted([stop for _, stop in self.taken.get(register.letter + str(register.space), [])])
-            for number in [0] + ends:
-                if number < UNBOUNDED and self.take(register, number):
-                    return
+            free = 0
+            for taken in self.ranges(register):
+                if free + register.count <= taken.start:
+                    break
+                free = taken.end
+            if free < UNBOUNDED and self.take(register, free):
+                return
             if self.model == 50:
                 if register.variable is not None and register.variable not in self.used:
                     return

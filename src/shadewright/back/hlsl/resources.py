@@ -14,7 +14,7 @@ from shadewright.back.types import is_decorated, is_opaque, is_storage_buffer, p
 from shadewright.passes.effects import root_of
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.layout import is_array, without_arrays
-from shadewright.spirv.spec import Decoration, ExecutionMode, MemoryModel, Op, StorageClass
+from shadewright.spirv.spec import Decoration, MemoryModel, Op, StorageClass
 
 RESOURCE_STORAGE: Final = (
     StorageClass.UniformConstant,
@@ -24,7 +24,6 @@ RESOURCE_STORAGE: Final = (
     StorageClass.ShaderRecordBufferKHR,
 )
 _MOST_ROWS: Final = 4096
-_INTERLOCKS: Final = range(ExecutionMode.PixelInterlockOrderedEXT, ExecutionMode.ShadingRateInterlockUnorderedEXT + 1)
 
 
 def declare_resources(writer: HlslWriter) -> None:
@@ -102,7 +101,7 @@ def _declare(writer: HlslWriter, variable: Inst, register: Register) -> None:
     else:
         text = writer.declarator(type, name)
     if register.letter == "u":
-        if any([mode in writer.program.modes for mode in _INTERLOCKS]):
+        if writer.program.has_interlock():
             text = "RasterizerOrdered" + text[2:]
         notes = variable.notes + inner.notes
         coherent = any([note.kind == Decoration.Coherent or note.kind == Decoration.Volatile for note in notes])

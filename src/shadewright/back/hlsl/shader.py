@@ -13,8 +13,8 @@ from shadewright.back.names import enumerant
 from shadewright.back.prepare import prepare
 from shadewright.back.program import Program
 from shadewright.back.types import is_storage_buffer
+from shadewright.back.versions import model_number
 from shadewright.passes.target.raw import rewrite_raw
-from shadewright.source.diagnostics import UsageError
 from shadewright.spirv.graph import Inst, Module
 from shadewright.spirv.spec import ExecutionModel, Op
 
@@ -38,16 +38,14 @@ def translate(
     borrowed: bool = False,
 ) -> Translation:
     """Uses the module up. If it is only `borrowed`, nothing but its marks change."""
-    model = _model_number(shader_model)
+    model = model_number(shader_model)
     program = prepare(module, entry, flip_y, clip_space, False, borrowed)
     if program.stage in _STAGES_THAT_RETURN:
-        if not program.overlay.in_place:
-            program = Program(module.clone(), entry)
         _inline_stage_instructions(program)
     packing = Packing(program)
     raw = [variable for variable in program.variables if variable in packing.raw or is_storage_buffer(variable)]
     if raw or packing.raw_members:
-        rewrite_raw(program.functions, program.pool, raw, packing.raw_members, program.overlay)
+        rewrite_raw(program.functions, program.overlay, packing.layouts, raw, packing.raw_members)
     writer = HlslWriter(program, model, packing)
     writer.flip_y = flip_y
     writer.halve_depth = clip_space == "opengl"
@@ -60,15 +58,6 @@ def translate(
     stage.finish()
     writer.stage_instruction = None  # leaves no cycle for the garbage collector
     return Translation(writer.file_text(writer.refusals + ([_VULKAN_ONLY] if writer.uses_vk else [])), writer.bindings)
-
-
-def _model_number(text: str) -> int:
-    """5.1, 5_1 and 51 all give 51."""
-    digits = str(text).replace(".", "").replace("_", "")
-    number = int(digits) if len(digits) == 2 and digits.isascii() and digits.isdigit() else 0
-    if number != 50 and number != 51 and not 60 <= number <= 69:
-        raise UsageError(f"unknown shader model '{text}'; use 5.0, 5.1 or 6.0 to 6.9")
-    return number
 
 
 def _stage_for(writer: HlslWriter) -> Stage:
@@ -101,5 +90,6 @@ def _inline_stage_instructions(program: Program) -> None:
     if holders:
         from shadewright.passes.inline import inline_calls
 
+        program.overlay.own()
         inline_calls(program.module, lambda _, call: call.args[0] in holders)
         program.scan()

@@ -87,8 +87,10 @@ class Signature:
 
     def field(self, wanted: str, type: str, semantic: str, sizes: str = "") -> str:
         name = base = self.writer.names.legal(wanted or "value")
+        suffix = len(self._names) + len(name)
         while name in self._names:
-            name = f"{base.rstrip('_')}_{len(self._names) + len(name)}"
+            name = f"{base.rstrip('_')}_{suffix}"
+            suffix += 1
         self._names.add(name)
         self.lines.append(f"    {type} {name}{sizes} : {semantic};\n")
         return name

@@ -16,8 +16,8 @@ from shadewright.back.hlsl.signatures import PATCH, VARYINGS, Signature
 from shadewright.back.hlsl.writer import HlslWriter
 from shadewright.back.interface import Slot, place_of
 from shadewright.back.types import pointee
-from shadewright.passes.cfg import Flow
 from shadewright.passes.target.raw import RAW_POINTER
+from shadewright.spirv.flow import Flow
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.layout import is_array
 from shadewright.spirv.spec import BuiltIn, Decoration, ExecutionMode, Op, StorageClass

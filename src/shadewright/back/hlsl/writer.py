@@ -39,13 +39,15 @@ _OTHER_WIDTHS: Final = {  # the name, the suffix of a literal and the first shad
     64 + UINT: ("uint64_t", "ull", 60),
     64 + FLOAT: ("double", "L", 50),
 }
+_PREFIXES: Final = ["SPEC_CONSTANT_"]
 _ZERO: Final = Expr("0")
 
 
 @final
 class HlslWriter(Writer):
     def __init__(self, program: Program, model: int, packing: Packing) -> None:
-        super().__init__(program, f"HLSL shader model {model // 10}.{model % 10}", Namer(RESERVED), SPELLINGS)
+        title = f"HLSL shader model {model // 10}.{model % 10}"
+        super().__init__(program, title, Namer(RESERVED, _PREFIXES), SPELLINGS)
         self.names.built_in = BUILT_IN
         self.model = model  # 51 for 5.1
         self.packing = packing
@@ -136,7 +138,7 @@ class HlslWriter(Writer):
         text = self.declarator(struct.args[index], name)
         if without_arrays(struct.args[index]).op != Op.TypeMatrix:
             return text
-        return ("column_major " if struct.has(Decoration.RowMajor, index) else "row_major ") + text
+        return ("column_major " if self.has(struct, Decoration.RowMajor, index) else "row_major ") + text
 
     def sampler_declarator(self, owner: Inst, name: str) -> str:
         """For a variable or parameter that is a sampler, a combined sampler, or an array of either."""

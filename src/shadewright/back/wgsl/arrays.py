@@ -12,7 +12,7 @@ from shadewright.back.wgsl.facts import Facts, lacks
 from shadewright.passes.constants import index_value
 from shadewright.passes.copying import copy_instruction, derived
 from shadewright.passes.effects import EFFECT, effect_of, is_chain
-from shadewright.spirv.graph import Inst
+from shadewright.spirv.graph import Inst, Module
 from shadewright.spirv.layout import array_length, is_array
 from shadewright.spirv.pool import Pool
 from shadewright.spirv.spec import Op
@@ -21,7 +21,8 @@ MOST_ELEMENTS: Final = 32
 
 
 def split_arrays(program: Program, arrays: list[Inst], facts: Facts) -> None:
-    splitter = _Splitter(program.pool)
+    program.overlay.own()
+    splitter = _Splitter(program.pool, program.module)
     for variable in arrays:
         facts.elements[variable] = splitter.split(variable, 1)
     for function in program.functions:
@@ -44,8 +45,9 @@ class _Choice:
 
 @final
 class _Splitter:
-    def __init__(self, pool: Pool) -> None:
+    def __init__(self, pool: Pool, module: Module) -> None:
         self.pool = pool
+        self.module = module
         self.elements: dict[Inst, list[Inst]] = {}
         self.choices: dict[Inst, _Choice] = {}
         self.out: list[Inst] = []
@@ -64,7 +66,7 @@ class _Splitter:
             element = copy_instruction(variable)
             element.type = self.pool.pointer(variable.words[0], type.args[0])
             element.name = f"{variable.name or 'resource'}_{index}"
-            self.pool.module.globals.append(element)
+            self.module.globals.append(element)
             elements.append(element)
         self.choices[variable] = _Choice([variable], [self.always])
         return [inner for element in elements for inner in self.split(element, count * copies)]

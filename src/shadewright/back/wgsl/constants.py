@@ -11,13 +11,14 @@ from shadewright._shim import EMPTY, Final, final
 from shadewright.back.program import Program
 from shadewright.back.types import part_type, pointee
 from shadewright.back.wgsl.facts import AT_RUN_TIME
-from shadewright.passes.constants import Constants, index_value, is_constant, member_count, opcode_of, operands_of
+from shadewright.passes.constants import Constants, index_value, member_count, opcode_of, operands_of
 from shadewright.passes.copying import derived
 from shadewright.passes.effects import is_chain, is_std450
-from shadewright.spirv.constants import ORDINARY, default_of
+from shadewright.spirv.constants import ORDINARY, default_of, scalar_value
 from shadewright.spirv.evaluate import STD450
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.layout import scalar_of
+from shadewright.spirv.pool import Pool
 from shadewright.spirv.shape import Number
 from shadewright.spirv.spec import Op, Std450, StorageClass
 
@@ -43,6 +44,7 @@ def fix_array_lengths(program: Program) -> None:
     while pending:
         inst = pending.pop()
         if inst.op in ORDINARY or inst.op == Op.SpecConstantOp:
+            program.overlay.own()
             pending += inst.args
             value = default_of(inst)
             inst.op, inst.args, inst.words = value.op, value.args, value.words
@@ -54,20 +56,31 @@ class Evaluation:
         self.program = program
         self.early: set[Inst] = set()  # instructions that are printed as constant or override expressions
         # To apply overrides, naga evaluates the shader again, and then it sees through `let`.
-        self.through_names = any([inst.op in ORDINARY for inst in program.module.globals])
+        self.through_names = False
+        for inst in program.module.globals:
+            if Op.SpecConstantTrue <= inst.op <= Op.SpecConstantComposite:
+                self.through_names = True
         self._constants: Constants | None = None
 
     @property
     def constants(self) -> Constants:
         if self._constants is None:
-            self._constants = Constants(self.program.pool)
+            self._constants = Constants(Pool(self.program.module))
         return self._constants
 
     def is_early(self, inst: Inst) -> bool:
         op = inst.op
         if Op.ConstantTrue <= op <= Op.SpecConstantOp or op == Op.Undef:
             return True
-        return Op.ConstantCompositeReplicateEXT <= op <= Op.SpecConstantCompositeReplicateEXT or inst in self.early
+        if Op.ConstantCompositeReplicateEXT <= op <= Op.SpecConstantCompositeReplicateEXT:
+            return True
+        return op != Op.Load and inst in self.early
+
+    def are_early(self, insts: list[Inst], first: int) -> bool:
+        for at in range(first, len(insts)):
+            if not self.is_early(insts[at]):
+                return False
+        return True
 
     def check(self, inst: Inst, out: list[Inst]) -> None:
         """Give it the instructions in order. What it adds to `out` goes before this one."""
@@ -85,23 +98,25 @@ class Evaluation:
         if not (moves or Op.ConvertFToU <= op <= Op.BitCount or (op == Op.ExtInst and is_std450(inst))):
             return
         first = 1 if op == Op.ExtInst else 0
-        operands = operands_of(inst)
-        if not all([self.is_early(arg) for arg in operands]):
-            at = self.refused_operand(opcode_of(inst), operands)
+        if not self.are_early(inst.args, first):
+            at = self.refused_operand(inst)
             if at >= 0:
                 self.delay(inst, first + at, out)
             return
         if not (moves or Op.Any <= op <= Op.FUnordGreaterThanEqual or op == Op.ConvertSToF or op == Op.ConvertUToF):
-            folded = self.constants.fold(opcode_of(inst), inst.result_type, [_copied(arg) for arg in operands])
+            self.program.overlay.own()
+            operands = [_copied(arg) for arg in operands_of(inst)]
+            folded = self.constants.fold(opcode_of(inst), inst.result_type, operands)
             if folded is not None:
                 inst.op, inst.args, inst.words = Op.CopyObject, [folded], EMPTY
             elif not _wraps(inst):
-                self.delay(inst, first + max(self.refused_operand(opcode_of(inst), operands), 0), out)
+                self.delay(inst, first + max(self.refused_operand(inst), 0), out)
                 return
         if self.through_names or not inst.name:  # a named value gets a `let`
             self.early.add(inst)
 
     def delay(self, inst: Inst, at: int, out: list[Inst]) -> None:
+        self.program.overlay.own()
         out.append(derived(inst, AT_RUN_TIME, inst.args[at].type, [inst.args[at]], EMPTY))
         inst.args = inst.args[:at] + [out[-1]] + inst.args[at + 1 :]
 
@@ -110,7 +125,9 @@ class Evaluation:
         inst = _copied(inst)  # naga sees through `let`
         if not self.is_early(inst):
             return None
-        return (self.constants.numbers(inst) if is_constant(inst) else None) or []
+        if inst.op == Op.ConstantComposite and all([part.op == Op.Constant for part in inst.args]):
+            return [scalar_value(part) for part in inst.args]
+        return [scalar_value(inst)] if inst.op == Op.Constant else []
 
     def check_index(self, inst: Inst, at: int, type: Inst, out: list[Inst]) -> None:
         index = _copied(inst.args[at])
@@ -119,8 +136,12 @@ class Evaluation:
             if not 0 <= index_value(index) < max(count, 1):
                 self.delay(inst, at, out)
 
-    def refused_operand(self, op: int, operands: list[Inst]) -> int:
+    def refused_operand(self, inst: Inst) -> int:
         """Which one WGSL might refuse whatever the others are, or -1."""
+        op = opcode_of(inst)
+        if op < Op.UDiv or Op.SMod < op < Op.ShiftRightLogical:
+            return -1
+        operands = operands_of(inst)
         if op == Op.UDiv or op == Op.SDiv or Op.UMod <= op <= Op.SMod:
             values = self.values(operands[1])
             return 1 if values is not None and (not values or 0 in values) else -1
@@ -153,6 +174,8 @@ def _wraps(inst: Inst) -> bool:
 
 def _copied(inst: Inst) -> Inst:
     """What a value is a copy of."""
+    if inst.op != Op.CopyObject and inst.op != Op.CompositeExtract:
+        return inst
     start = inst
     path: list[int] = []
     while True:

@@ -10,7 +10,7 @@ from shadewright._shim import Final, final
 from shadewright.back.bindings import TargetBinding
 from shadewright.back.expr import Expr, lanes_of
 from shadewright.back.interface import Slot, is_used, place_of, slots_of
-from shadewright.back.names import Namer, member_names
+from shadewright.back.names import Namer, enumerant, member_names
 from shadewright.back.program import Program
 from shadewright.back.types import pointee
 from shadewright.back.wgsl.facts import lacks
@@ -20,7 +20,6 @@ from shadewright.back.wgsl.tables.keywords import KEYWORDS
 from shadewright.back.wgsl.writer import WgslWriter
 from shadewright.passes.effects import root_of
 from shadewright.spirv.constants import scalar_value
-from shadewright.spirv.grammar import enumerant_name
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.layout import is_array
 from shadewright.spirv.shape import FLOAT, Shape
@@ -35,11 +34,11 @@ _STAGES: Final = {
 
 def check_stage(program: Program) -> None:
     if program.stage not in _STAGES:
-        name = enumerant_name("ExecutionModel", program.stage)
+        name = enumerant("ExecutionModel", program.stage)
         raise lacks(f"{name} shaders; it has vertex, fragment and compute shaders", program.function)
     for mode in program.modes:
         if mode not in MODES:
-            raise lacks(f"the execution mode {enumerant_name('ExecutionMode', mode)}", program.function)
+            raise lacks(f"the execution mode {enumerant('ExecutionMode', mode)}", program.function)
 
 
 @final
@@ -101,10 +100,12 @@ class Stage:
             elif storage == StorageClass.Workgroup:
                 if len(blocks) > 1 and variable.has(Decoration.Aliased):
                     raise writer.lacks("shared blocks that overlap")
-                name = writer.bind(variable, Expr(writer.names.claim(variable.name or "global", variable))).expr.text
-                writer.declarations.append(f"var<workgroup> {name}: {writer.type_name(pointee(variable))};\n")
+                name = writer.names.claim(variable.name or "global", variable)
+                writer.bind_memory(variable, name)
+                spelt = writer.type_name(writer.stored_type(variable))
+                writer.declarations.append(f"var<workgroup> {name}: {spelt};\n")
             elif storage not in RESOURCE_STORAGE:
-                raise writer.lacks(f"{enumerant_name('StorageClass', storage)} variables")
+                raise writer.lacks(f"{enumerant('StorageClass', storage)} variables")
         self.inner = writer.names.claim(f"{self.kind}_{self.name}")
 
     def private(self, variable: Inst) -> None:
@@ -191,7 +192,7 @@ class Stage:
             return
         row = BUILT_INS.get((self.kind, output, slot.builtin))
         if row is None:
-            raise writer.lacks(f"the built-in {enumerant_name('BuiltIn', slot.builtin)} in a {self.kind} shader")
+            raise writer.lacks(f"the built-in {enumerant('BuiltIn', slot.builtin)} in a {self.kind} shader")
         builtin, type, extension = row
         if extension:
             writer.extensions.add(extension)
@@ -292,7 +293,7 @@ class Stage:
 
 
 def _built_in_name(builtin: int) -> str:
-    return enumerant_name("BuiltIn", builtin) if builtin >= 0 else "global"
+    return enumerant("BuiltIn", builtin) if builtin >= 0 else "global"
 
 
 def _interpolation(slot: Slot, shape: Shape) -> str:

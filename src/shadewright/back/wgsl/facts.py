@@ -26,6 +26,7 @@ class Facts:
         self.elements: dict[Inst, list[Inst]] = {}  # the variables that an array of resources was split into
         self.sizes: dict[Inst, list[int]] = {}  # the @size of each member of a struct, or 0
         self.members: dict[Inst, list[int]] = {}  # where each member of a buffer went
+        self.repacked: dict[Inst, Inst] = {}  # what stands for a variable in the code, if it got a new type
         self.rows: dict[Inst, int] = {}  # uniform blocks that are read as this many vec4u
 
 

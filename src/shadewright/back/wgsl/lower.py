@@ -12,6 +12,7 @@ from shadewright.back.wgsl.facts import Facts, lacks
 from shadewright.back.wgsl.repack import repack
 from shadewright.passes.copying import derived
 from shadewright.passes.effects import is_std450, root_of
+from shadewright.passes.target.raw import is_buffer_pointer
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.layout import integer_value, is_array
 from shadewright.spirv.spec import Decoration, ExecutionModel, MemoryModel, Op, Scope, Std450, StorageClass
@@ -20,8 +21,7 @@ from shadewright.spirv.spec import Decoration, ExecutionModel, MemoryModel, Op, 
 def lower(program: Program) -> Facts:
     facts = Facts()
     arrays = [variable for variable in program.variables if is_resource_array(variable)]
-    if len(program.functions) > 1:
-        _inline(program)
+    _inline(program)
     fix_array_lengths(program)
     if arrays:
         from shadewright.back.wgsl.arrays import split_arrays
@@ -35,11 +35,11 @@ def lower(program: Program) -> Facts:
         from shadewright.back.wgsl.ordering import keep_ordering
 
         keep_ordering(program, facts)
-    repack(program, facts)
     if facts.barriers and program.stage == ExecutionModel.GLCompute:
         from shadewright.back.wgsl.uniformity import prove_uniformity
 
         prove_uniformity(program)
+    repack(program, facts)
     return facts
 
 
@@ -59,15 +59,16 @@ def _is_any_coherent(program: Program) -> bool:
 
 
 def _inline(program: Program) -> None:
-    while any([inst.op == Op.FunctionCall and _cannot_pass(inst, inst) for inst in program.instructions()]):
+    while any([_cannot_pass(call, call) for call in program.calls]):
         from shadewright.passes.inline import inline_calls
 
-        before = {inst for inst in program.instructions() if inst.op == Op.FunctionCall and _cannot_pass(inst, inst)}
+        program.overlay.own()
+        before = {call for call in program.calls if _cannot_pass(call, call)}
         inline_calls(program.module, _cannot_pass)
         program.scan()
-        for inst in program.instructions():
-            if inst.op == Op.FunctionCall and inst in before:
-                raise lacks("the arguments of this call", inst)
+        for call in program.calls:
+            if call in before:
+                raise lacks("the arguments of this call", call)
 
 
 def _cannot_pass(_caller: Inst, call: Inst) -> bool:
@@ -112,10 +113,12 @@ class _Survey:
         for inst in label.body:
             op = inst.op
             if op == Op.CopyMemory:
+                self.program.overlay.own()
                 out.append(derived(inst, Op.Load, pointee(inst.args[1]), [inst.args[1]], EMPTY))
                 op, inst.op, inst.args, inst.words = Op.Store, Op.Store, [inst.args[0], out[-1]], EMPTY
             if op == Op.Store:
-                facts.written.add(root_of(inst.args[0]))
+                if is_buffer_pointer(inst.args[0]):
+                    facts.written.add(root_of(inst.args[0]))
             elif op == Op.ExtInst and inst.words[0] in (Std450.Modf, Std450.Frexp) and is_std450(inst):
                 self.return_both(inst)
             elif is_atomic(op):
@@ -138,12 +141,14 @@ class _Survey:
             elif op != Op.Load:
                 self.evaluation.check(inst, out)
             out.append(inst)
-        label.body = out
+        if len(out) > len(label.body):
+            label.body = out
 
     def return_both(self, inst: Inst) -> None:
         """`modf` and `frexp` give a struct in WGSL, as their other forms in SPIR-V do."""
+        self.program.overlay.own()
         pointer = inst.args[2]
-        type = self.program.pool.add(Op.TypeStruct, None, [inst.result_type, pointee(pointer)], EMPTY)
+        type = Inst(Op.TypeStruct, None, [inst.result_type, pointee(pointer)], EMPTY)
         type.add_name("Parts")
         type.add_name("fraction", 0)
         type.add_name("whole" if inst.words[0] == Std450.Modf else "exponent", 1)

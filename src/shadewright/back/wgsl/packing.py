@@ -9,10 +9,11 @@ from __future__ import annotations
 
 from shadewright._shim import EMPTY, Final, final
 from shadewright.back.names import member_names
+from shadewright.back.program import Program
+from shadewright.back.types import in_memory_order
 from shadewright.back.wgsl.facts import ATOMIC_TYPE, Facts
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.layout import Layout, is_array, round_up
-from shadewright.spirv.pool import Pool
 from shadewright.spirv.spec import Op, StorageClass
 
 ROW: Final = 16  # a uniform buffer aligns arrays, their elements and structs to this
@@ -46,8 +47,8 @@ class Stored:
 class Packer:
     """For one address space. Its methods return None where no type has that layout."""
 
-    def __init__(self, pool: Pool, facts: Facts, storage: int) -> None:
-        self.pool = pool
+    def __init__(self, program: Program, facts: Facts, storage: int) -> None:
+        self.program = program
         self.facts = facts
         self.uniform = storage == StorageClass.Uniform
         self.free = storage == StorageClass.Workgroup  # nobody else sees the offsets
@@ -66,7 +67,7 @@ class Packer:
         if not layout.parts:
             if atomics is None:
                 return Stored(type, type, layout.size, layout.size)
-            scalar = type if type.op == Op.TypeInt else self.pool.int_type(type.words[0], False)
+            scalar = type if type.op == Op.TypeInt else Inst(Op.TypeInt, None, EMPTY, [type.words[0], 0])
             return Stored(type, Inst(ATOMIC_TYPE, None, [scalar], EMPTY), layout.size, layout.size)
         if layout.row_major and type.op == Op.TypeMatrix:
             stored = self.pack(self.transposed(layout), tight, atomics)
@@ -90,7 +91,7 @@ class Packer:
             return None
         element = part.type if natural else self.pad(stored, layout)
         if not is_array(type):
-            stored.type = self.pool.array(element, layout.count)
+            stored.type = Inst(Op.TypeArray, None, [element, self.program.overlay.uint(layout.count)], EMPTY)
         elif element is not type.args[0] or part.transposes is not None:
             stored.type = Inst(type.op, None, [element] + type.args[1:], EMPTY)
         return stored
@@ -103,9 +104,9 @@ class Packer:
 
     def transposed(self, matrix: Layout) -> Layout:
         column = matrix.parts[0]
-        row = Layout(self.pool.vector(column.type.args[0], matrix.count))
+        row = Layout(Inst(Op.TypeVector, None, column.type.args, [matrix.count]))
         row.parts, row.count, row.stride = column.parts, matrix.count, matrix.stride
-        rows = Layout(self.pool.matrix(row.type, column.count))
+        rows = Layout(Inst(Op.TypeMatrix, None, [row.type], [column.count]))
         rows.parts, rows.count, rows.stride = [row], column.count, column.stride
         return rows
 
@@ -136,17 +137,19 @@ class Packer:
         stored = Stored(type, type, 4, 4)
         if not type.args:
             return stored
-        order = [index for _, index in sorted([(offset, index) for index, offset in enumerate(layout.offsets)])]
+        order = in_memory_order(layout)
         given = member_names(type)
         stored.parts = [stored] * len(order)
         stored.members = [0] * len(order)
         start = 0 if self.free else layout.offsets[order[0]]
         stored.alignment = 1 if not start else 2 if start % 4 else 4
-        types = [self.pool.float_type(8 * stored.alignment)] if start else []
+        types = [Inst(Op.TypeFloat, None, EMPTY, [8 * stored.alignment])] if start else []
         names = ["padding"] if start else []
         sizes = [start] if start else []
         end = before = start
+        moved = False
         for at, index in enumerate(order):
+            moved = moved or at != index
             offset = layout.offsets[index]
             room = layout.offsets[order[at + 1]] - offset if at + 1 < len(order) else _UNBOUNDED
             inner = atomics.parts.get(index) if atomics is not None else None
@@ -164,7 +167,7 @@ class Packer:
             before, end = offset, offset + part.size
         stored.size = round_up(end, stored.alignment)
         transposed = any([part.transposes is not None for part in stored.parts])
-        if types != type.args or transposed or any(sizes) or order != sorted(order):
+        if types != type.args or transposed or any(sizes) or moved:
             stored.type = self.new_struct(type.name, types, names, sizes)
         return stored
 

@@ -4,31 +4,30 @@ from __future__ import annotations
 
 from shadewright._shim import EMPTY, Final, final
 from shadewright.back.program import Program
-from shadewright.back.types import is_decorated, is_storage_buffer, part_type, pointee
+from shadewright.back.types import is_storage_buffer, part_type, pointee
 from shadewright.back.wgsl.facts import ATOMIC_TYPE, Facts, lacks
 from shadewright.back.wgsl.packing import ROW, Atomics, Packer, Stored
 from shadewright.passes.constants import index_value, member_count
 from shadewright.passes.copying import derived
 from shadewright.passes.effects import is_chain
+from shadewright.passes.target.overlay import Overlay
+from shadewright.passes.target.raw import is_buffer_pointer, rewrite_raw
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.layout import Layouts, round_up
-from shadewright.spirv.pool import Pool
-from shadewright.spirv.spec import Decoration, Op, StorageClass
+from shadewright.spirv.spec import Op, StorageClass
 
 _MOST_PARTS: Final = 16384
 
 
 def repack(program: Program, facts: Facts) -> None:
     """A uniform block that no type fits is read as rows of four words."""
+    overlay = program.overlay
     layouts = Layouts()
     places: dict[Inst, _Place] = {}
     for variable in program.variables:
         storage = variable.words[0]
         if is_storage_buffer(variable):
             storage = StorageClass.StorageBuffer
-            variable.words = [storage]  # its new type will have none of the block's decorations
-            if is_decorated(variable, Decoration.NonWritable):
-                variable.decorate(Decoration.NonWritable)
         elif storage == StorageClass.Uniform or storage == StorageClass.PushConstant:
             storage = StorageClass.Uniform
         elif variable not in facts.atomics:
@@ -36,7 +35,7 @@ def repack(program: Program, facts: Facts) -> None:
         elif storage != StorageClass.Workgroup:
             raise lacks("atomics outside buffers and workgroup variables", variable)
         layout = layouts.of(pointee(variable))
-        stored = Packer(program.pool, facts, storage).pack(layout, False, _atomics(variable, facts))
+        stored = Packer(program, facts, storage).pack(layout, False, _atomics(variable, facts))
         if stored is None and storage != StorageClass.Uniform:
             raise lacks("a storage buffer whose members lie in each other's padding", variable)
         if stored is None:
@@ -44,20 +43,19 @@ def repack(program: Program, facts: Facts) -> None:
             continue
         facts.members[variable] = stored.members
         if stored.type is not stored.value:
-            variable.type = program.pool.pointer(storage, stored.type)
-            places[variable] = _Place([variable], stored, stored.value, None)
+            twin = derived(variable, Op.Variable, overlay.pointer(storage, stored.type), EMPTY, [storage])
+            facts.repacked[variable] = twin
+            places[variable] = _Place([twin], stored, stored.value, None)
     if places:
-        rewriter = _Rewriter(program.pool, places)
+        rewriter = _Rewriter(overlay, places)
         for function in program.functions:
             for label in function.body:
                 rewriter.out = []
                 for inst in label.body:
                     rewriter.instruction(inst)
-                label.body = rewriter.out
+                overlay.set_body(label, rewriter.out)
     if facts.rows:
-        from shadewright.passes.target.raw import rewrite_raw
-
-        rewrite_raw(program.functions, program.pool, list(facts.rows))
+        rewrite_raw(program.functions, overlay, layouts, list(facts.rows), {})
 
 
 def _atomics(variable: Inst, facts: Facts) -> Atomics | None:
@@ -89,11 +87,11 @@ class _Place:
 
 @final
 class _Rewriter:
-    def __init__(self, pool: Pool, places: dict[Inst, _Place]) -> None:
-        self.pool = pool
+    def __init__(self, overlay: Overlay, places: dict[Inst, _Place]) -> None:
+        self.overlay = overlay
         self.places = places
         self.out: list[Inst] = []
-        self.current = pool.void()
+        self.current = overlay.uint_type()
         self.parts = 0
 
     def add(self, op: int, type: Inst | None, args: list[Inst], words: list[int] = EMPTY) -> Inst:
@@ -101,31 +99,34 @@ class _Rewriter:
         return self.out[-1]
 
     def instruction(self, inst: Inst) -> None:
+        found = -1
+        for index, arg in enumerate(inst.args):
+            if is_buffer_pointer(arg) and arg in self.places:
+                found = index
         op = inst.op
-        place = self.places.get(inst.args[0]) if inst.args else None
+        if found < 0:
+            self.out.append(inst)
+            return
+        if op == Op.ExtInst:
+            return  # debug information
+        if found > 0 or op == Op.Phi:
+            raise lacks("variable pointers", inst)
+        place = self.places[inst.args[0]]
         self.current = inst
         self.parts = 0
-        if op == Op.ExtInst and any([arg in self.places for arg in inst.args]):
-            return  # debug information
-        if place is None or op == Op.Phi:
-            if any([arg in self.places for arg in inst.args]):
-                raise lacks("variable pointers", inst)
-            self.out.append(inst)
-        elif is_chain(inst) or op == Op.CopyObject:
-            for index in inst.args[1:]:
-                place = self.part(place, index)
+        if is_chain(inst) or op == Op.CopyObject:
+            for step in inst.args[1:]:
+                place = self.part(place, step)
             self.places[inst] = place
         elif op == Op.Load:
             loaded = self.load(place)
-            inst.op, inst.args, inst.words = loaded.op, loaded.args, EMPTY
-            self.out[-1] = inst
+            self.out[-1] = self.overlay.changed(inst, loaded.op, loaded.args, EMPTY)
         elif op == Op.Store:
             self.store(place, inst.args[1])
         else:
-            if op == Op.ArrayLength:
-                inst.words = [place.stored.members[inst.words[0]]]
-            inst.args = [self.pointer(place)] + inst.args[1:]
-            self.out.append(inst)
+            words = [place.stored.members[inst.words[0]]] if op == Op.ArrayLength else inst.words
+            args = [self.pointer(place)] + inst.args[1:]
+            self.out.append(self.overlay.changed(inst, op, args, words))
 
     def part(self, place: _Place, index: Inst) -> _Place:
         stored = place.stored
@@ -144,8 +145,8 @@ class _Rewriter:
             return _Place(place.path + [index], Stored(type, type, 0, 1), type, None)
         part = stored.parts[number]
         if stored.members:
-            index = self.pool.uint(stored.members[number])
-        path = place.path + ([index, self.pool.uint(0)] if stored.padded else [index])
+            index = self.overlay.uint(stored.members[number])
+        path = place.path + ([index, self.overlay.uint(0)] if stored.padded else [index])
         return _Place(path, part, part.transposes or part.value, None)
 
     def pointer(self, place: _Place) -> Inst:
@@ -155,7 +156,7 @@ class _Rewriter:
         variable = place.path[0]
         if len(place.path) == 1:
             return variable
-        return self.add(Op.AccessChain, self.pool.pointer(variable.words[0], place.stored.type), place.path)
+        return self.add(Op.AccessChain, self.overlay.pointer(variable.words[0], place.stored.type), place.path)
 
     def parts_of(self, place: _Place) -> list[_Place]:
         """A whole transposed matrix gives its rows."""
@@ -163,8 +164,8 @@ class _Rewriter:
         if count < 0:
             raise lacks("a copy of an array whose size is not fixed", self.current)
         if place.column is not None:
-            return [self.part(place, self.pool.uint(index)) for index in range(count)]
-        return [self.step(place, self.pool.uint(index)) for index in range(count)]
+            return [self.part(place, self.overlay.uint(index)) for index in range(count)]
+        return [self.step(place, self.overlay.uint(index)) for index in range(count)]
 
     def load(self, place: _Place) -> Inst:
         stored = place.stored

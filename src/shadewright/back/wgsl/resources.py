@@ -5,8 +5,9 @@ from __future__ import annotations
 from shadewright._shim import Final, final
 from shadewright.back.bindings import TargetBinding
 from shadewright.back.expr import Expr
+from shadewright.back.names import words_in
 from shadewright.back.spellings import word_end
-from shadewright.back.types import is_combined, is_opaque, pointee
+from shadewright.back.types import is_combined, is_decorated, is_opaque, is_storage_buffer, pointee
 from shadewright.back.wgsl.writer import WgslWriter
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.layout import without_arrays
@@ -24,6 +25,7 @@ _ELEMENTS: Final = 100
 _ELEMENTS_APART: Final = 16
 _SAMPLERS: Final = 500
 _PUSH_CONSTANTS: Final = 999
+_FEW: Final = 32  # names, for which searching the code beats splitting it
 
 
 @final
@@ -42,7 +44,7 @@ def declare_resources(writer: WgslWriter) -> dict[TargetBinding, str]:
     program = writer.program
     resources = _resources(writer)
     taken: dict[tuple[int, int], _Resource] = {}
-    for own in (True, False):
+    for own in [True, False]:
         for resource in resources:
             if resource.wish >= 0 and own == (resource.wish == resource.source.decoration(Decoration.Binding)):
                 first = taken.setdefault((resource.group, resource.wish), resource)
@@ -68,8 +70,14 @@ def declare_resources(writer: WgslWriter) -> dict[TargetBinding, str]:
 
 def drop_unread(writer: WgslWriter, declared: dict[TargetBinding, str]) -> None:
     """Such as the sampler of a texture that is only fetched from. An automatic layout has no entry for these."""
+    if not declared:
+        return
     code = "".join(writer.functions)
-    unread = {binding for binding in declared if not _mentions(code, binding.name)}
+    if len(declared) > _FEW:
+        words = set(words_in(code))
+        unread = {binding for binding in declared if binding.name not in words}
+    else:
+        unread = {binding for binding in declared if not _mentions(code, binding.name)}
     if unread:
         texts = {declared[binding] for binding in unread}
         writer.declarations = [text for text in writer.declarations if text not in texts]
@@ -107,14 +115,14 @@ def _resources(writer: WgslWriter) -> list[_Resource]:
 def _check_alias(writer: WgslWriter, first: Inst, second: Inst) -> None:
     """WebGPU lets one buffer or texture be bound twice only if it is just read."""
     written = first in writer.facts.written or second in writer.facts.written
-    if written and first.words[0] == second.words[0]:
+    if written and is_storage_buffer(first) == is_storage_buffer(second):
         raise writer.lacks("two views of one binding that is written", second)
 
 
 def _declare(writer: WgslWriter, resource: _Resource) -> str:
     variable = resource.variable
     writer.origin = variable.origin
-    type = pointee(variable)
+    type = writer.stored_type(variable)
     members: list[str] = []
     space = ""
     if variable.words[0] == StorageClass.UniformConstant:
@@ -126,7 +134,7 @@ def _declare(writer: WgslWriter, resource: _Resource) -> str:
         spelt = writer.struct_name(type, f"    words: array<vec4u, {writer.facts.rows[variable]}>,\n", "}")
     else:
         space = "<uniform>"
-        if variable.words[0] == StorageClass.StorageBuffer:
+        if is_storage_buffer(variable):
             space = "<storage, read_write>" if may_write(writer, variable) else "<storage, read>"
         spelt = writer.type_name(type)
         members = [writer.members(type)[index] for index in writer.facts.members[variable]]
@@ -135,7 +143,7 @@ def _declare(writer: WgslWriter, resource: _Resource) -> str:
         writer.samplers[variable] = Expr(name)
     else:
         name = writer.names.claim(variable.name or _block_instance(without_arrays(type).name), variable)
-        writer.bind(variable, Expr(name))
+        writer.bind_memory(variable, name)
     place = f"@group({resource.group}) @binding({resource.binding})"
     writer.declarations.append(f"{place} var{space} {name}: {spelt};\n")
     binding = TargetBinding(resource.source, name, place, resource.group, resource.binding)
@@ -154,7 +162,7 @@ def may_write(writer: WgslWriter, variable: Inst) -> bool:
     """Whether a storage buffer or texture is declared as writable. A vertex shader can have no such thing."""
     written = variable in writer.facts.written
     if writer.program.stage != ExecutionModel.Vertex:
-        return written or not variable.has(Decoration.NonWritable)
+        return written or not is_decorated(variable, Decoration.NonWritable)
     if written:
         raise writer.lacks("a vertex shader that writes to a buffer or image", variable)
     return False

@@ -14,10 +14,15 @@ from shadewright.spirv.spec import ExecutionModel
 
 
 def translate(
-    module: Module, *, entry: str | None = None, flip_y: bool = False, clip_space: str | None = None
+    module: Module,
+    *,
+    entry: str | None = None,
+    flip_y: bool = False,
+    clip_space: str | None = None,
+    borrowed: bool = False,
 ) -> Translation:
-    """Uses the module up."""
-    program = prepare(module, entry, flip_y, clip_space)
+    """Uses the module up. If it is only `borrowed`, nothing but its marks change."""
+    program = prepare(module, entry, flip_y, clip_space, False, borrowed)
     check_stage(program)
     writer = WgslWriter(program, lower(program))
     stage = Stage(writer)

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from shadewright.back.expr import Expr, binary, call, field, lanes_of
 from shadewright.back.images import ImageAccess, ImageType, handle_roots, is_zero
+from shadewright.back.names import enumerant
 from shadewright.back.types import value_type
 from shadewright.back.wgsl.resources import may_write
 from shadewright.back.wgsl.tables.interface import DIMENSIONS, FORMATS
 from shadewright.back.wgsl.writer import WgslWriter
 from shadewright.spirv.constants import scalar_value
-from shadewright.spirv.grammar import enumerant_name
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.shape import FLOAT, INT, UINT, Shape
 from shadewright.spirv.spec import Decoration, Dim, ExecutionModel, Op
@@ -23,14 +23,15 @@ def texture_type(writer: WgslWriter, owner: Inst) -> str:
     writer.shape_name(shape)
     scalar = writer.type_name(writer.numeric(shape.kind))
     name = DIMENSIONS.get((image.dim, image.arrayed), "")
-    described = enumerant_name("Dim", image.dim).removeprefix("Dim") + (" array" if image.arrayed else "")
     flat = name == "2d" or name == "2d_array"
     if image.multisampled:
         if name != "2d" or image.storage:
-            raise writer.lacks(f"multisampled {described} {'images' if image.storage else 'textures'}")
+            raise writer.lacks(f"multisampled {_described(image)} {'images' if image.storage else 'textures'}")
         return "texture_depth_multisampled_2d" if depth else f"texture_multisampled_2d<{scalar}>"
     if not name or (depth and not flat and image.dim != Dim.Cube) or (image.storage and image.dim == Dim.Cube):
-        raise writer.lacks(f"{described} {'images' if image.storage else 'depth textures' if depth else 'textures'}")
+        raise writer.lacks(
+            f"{_described(image)} {'images' if image.storage else 'depth textures' if depth else 'textures'}"
+        )
     if not image.storage:
         return f"texture_depth_{name}" if depth else f"texture_{name}<{scalar}>"
     if not 0 < image.format < len(FORMATS):
@@ -39,6 +40,10 @@ def texture_type(writer: WgslWriter, owner: Inst) -> str:
     if may_write(writer, owner) and (owner in writer.facts.written or owner not in writer.facts.read):
         access = "read_write" if owner in writer.facts.read and not owner.has(Decoration.NonReadable) else "write"
     return f"texture_storage_{name}<{FORMATS[image.format]}, {access}>"
+
+
+def _described(image: ImageType) -> str:
+    return enumerant("Dim", image.dim).removeprefix("Dim") + (" array" if image.arrayed else "")
 
 
 def image_instruction(writer: WgslWriter, inst: Inst) -> Expr:

@@ -9,10 +9,11 @@ from __future__ import annotations
 
 from shadewright._shim import EMPTY, Final, final
 from shadewright.back.program import Program
+from shadewright.back.types import is_decorated, is_storage_buffer
 from shadewright.back.wgsl.facts import AGREED, meets
-from shadewright.passes.cfg import merge_instruction, successors
 from shadewright.passes.copying import derived
 from shadewright.passes.effects import root_of
+from shadewright.spirv.flow import merge_instruction, successors
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.spec import BuiltIn, Decoration, Op, StorageClass
 
@@ -27,22 +28,26 @@ def prove_uniformity(program: Program) -> None:
     meeting: set[Inst] = set()  # the functions that reach a barrier
     guards: dict[Inst, bool] = {}  # the blocks whose branch decides on one, as an ordered set
     for function in program.functions:
-        _find_deciders(function, deciders)
         pending = [label for label in function.body if meets(label, meeting)]
         if pending:
             meeting.add(function)
+            _find_deciders(function, deciders)
         while pending:
             fresh = [label for label in deciders[pending.pop()] if label not in guards]
             guards.update(dict.fromkeys(fresh, True))
             pending += fresh
     if not guards:
         return
+    for function in program.functions:
+        if function not in meeting:
+            _find_deciders(function, deciders)
     levels = _Levels(program, deciders, guards)
     if any([levels.of(label.body[-1].args[0]) == _VARYING for label in guards]):
         return  # agreeing might change what the shader does
     for label in guards:
         branch = label.body[-1]
         if levels.of(branch.args[0]) == _UNPROVEN:
+            program.overlay.own()
             agreed = derived(branch.args[0], AGREED, branch.args[0].type, branch.args[:1], EMPTY)
             label.body.insert(-1 if merge_instruction(label) is None else -2, agreed)
             branch.args = [agreed] + branch.args[1:]
@@ -51,28 +56,57 @@ def prove_uniformity(program: Program) -> None:
 def _find_deciders(function: Inst, deciders: dict[Inst, list[Inst]]) -> None:
     """For each block, the blocks whose branch decides whether it runs: its control dependences."""
     labels = function.body
-    later = dict.fromkeys(labels, (1 << len(labels)) - 1)  # a bit for each block that is sure to run from here on
+    for index, label in enumerate(labels):
+        label.mark = index
+        deciders[label] = []
+    after = _post_dominators(labels)
+    for index, label in enumerate(labels):
+        for target in successors(label) if label.body[-1].op != Op.Branch else EMPTY:
+            at = target.mark
+            while at != after[index] and at < len(labels):
+                deciders[labels[at]].append(label)
+                at = after[at]
+
+
+def _post_dominators(labels: list[Inst]) -> list[int]:
+    """For each block, the nearest one that is sure to run after it. `len(labels)` stands for the function's end."""
+    end = len(labels)
+    targets = [[target.mark for target in successors(label)] or [end] for label in labels]
+    sources: list[list[int]] = [[] for _ in range(end + 1)]
+    for index, listed in enumerate(targets):
+        for target in listed:
+            sources[target].append(index)
+    order: list[int] = []  # the post-order of a walk backward from the end
+    rank = [-1] * (end + 1)  # in that order
+    path = [end]
+    while path:
+        block = path[-1]
+        if not sources[block]:
+            rank[path.pop()] = len(order)
+            order.append(block)
+            continue
+        source = sources[block].pop()
+        if rank[source] == -1:
+            rank[source] = -2
+            path.append(source)
+    after = [-1] * end + [end]
     changed = True
     while changed:
         changed = False
-        for index in range(len(labels) - 1, -1, -1):
-            targets = successors(labels[index])
-            bits = -1 if targets else 0
-            for target in targets:
-                bits &= later[target]
-            bits |= 1 << index
-            changed = changed or bits != later[labels[index]]
-            later[labels[index]] = bits
-    for label in labels:
-        deciders[label] = []
-    for index, label in enumerate(labels):
-        bits = 0
-        for target in successors(label) if label.body[-1].op != Op.Branch else []:
-            bits |= later[target] & ~(later[label] ^ 1 << index)
-        while bits:
-            last = bits.bit_length() - 1
-            deciders[labels[last]].append(label)
-            bits ^= 1 << last
+        for position in range(len(order) - 2, -1, -1):
+            block = order[position]
+            nearest = -1
+            for target in targets[block]:
+                other = target if after[target] >= 0 else nearest
+                while nearest >= 0 and nearest != other:
+                    if rank[nearest] < rank[other]:
+                        nearest = after[nearest]
+                    else:
+                        other = after[other]
+                nearest = other
+            changed = changed or after[block] != nearest
+            after[block] = nearest
+    return [end if block < 0 else block for block in after]
 
 
 @final
@@ -132,6 +166,6 @@ def _own_level(variable: Inst) -> int:
     if storage == StorageClass.Input:
         same = variable.decoration(Decoration.BuiltIn) in (BuiltIn.WorkgroupId, BuiltIn.NumWorkgroups)
         return _PROVEN if same else _VARYING
-    if storage == StorageClass.StorageBuffer:
-        return _PROVEN if variable.has(Decoration.NonWritable) else _UNPROVEN
+    if is_storage_buffer(variable):
+        return _PROVEN if is_decorated(variable, Decoration.NonWritable) else _UNPROVEN
     return _UNPROVEN if storage == StorageClass.Workgroup or storage == StorageClass.Private else _PROVEN

@@ -8,7 +8,7 @@ from shadewright.back.calls import IN
 from shadewright.back.expr import ATOM, COMPARISON, PREFIX, Expr, call, field
 from shadewright.back.images import ImageType, compared, is_image_access
 from shadewright.back.language import literal
-from shadewright.back.names import Namer
+from shadewright.back.names import Namer, words_in
 from shadewright.back.program import Program
 from shadewright.back.rows import read_words
 from shadewright.back.spellings import Template
@@ -48,7 +48,8 @@ class WgslWriter(Writer):
         self.splits_samplers = True
         self.extensions: set[str] = set()  # to enable
         self.stage_inputs: dict[str, tuple[str, str]] = {}  # the variable and type of each built-in that we need
-        self.late: list[str] = []  # what a `const` may not mention: overrides, and the maker of infinities
+        self.late: set[str] = set()  # what a `const` may not mention: overrides, and the maker of infinities
+        self._member_names = Namer(KEYWORDS)
         self._ids: dict[int, Expr] = {}
 
     def library(self) -> dict[str, str]:
@@ -62,6 +63,13 @@ class WgslWriter(Writer):
             self.stage_inputs[builtin] = (self.names.claim(builtin), type)
             self.declarations.append(f"var<private> {self.stage_inputs[builtin][0]}: {type};\n")
         return self.stage_inputs[builtin][0]
+
+    def stored_type(self, variable: Inst) -> Inst:
+        return pointee(self.facts.repacked.get(variable, variable))
+
+    def bind_memory(self, variable: Inst, name: str) -> None:
+        self.bind(variable, Expr(name))
+        self.facts.repacked.get(variable, variable).mark = variable.mark
 
     # Types.
 
@@ -99,7 +107,7 @@ class WgslWriter(Writer):
         """A member hides nothing, so it may have the name of a built-in function."""
         info = self.info(struct)
         if not info.members:
-            info.members = Namer(KEYWORDS).members(struct)
+            info.members = self._member_names.members(struct)
         return info.members
 
     def is_depth(self, owner: Inst) -> bool:
@@ -129,8 +137,7 @@ class WgslWriter(Writer):
     def not_finite(self, bits: int, width: int) -> Expr:
         name = self.shape_name(Shape(FLOAT, width, 1, 1))
         maker = supply(self, "not_finite", self.numeric(FLOAT), [])
-        if maker not in self.late:
-            self.late.append(maker)
+        self.late.add(maker)
         single = f"{maker}(0x{bits if width == 32 else float_bits(bits_float(bits, width), 32):08X}u)"
         return Expr(single if width == 32 else f"{name}({single})")
 
@@ -144,7 +151,7 @@ class WgslWriter(Writer):
 
     def is_late(self, value: Expr) -> bool:
         """Whether it may be no constant expression."""
-        return any([name in value.text for name in self.late])
+        return len(self.late) > 0 and not self.late.isdisjoint(words_in(value.text))
 
     def named_constant(self, constant: Inst, value: Expr) -> Expr:
         type = constant.result_type
@@ -158,7 +165,7 @@ class WgslWriter(Writer):
 
     def override(self, start: str, wanted: str, type: Inst, value: Expr) -> Expr:
         name = self.names.claim(wanted)
-        self.late.append(name)
+        self.late.add(name)
         self.declarations.append(f"{start}override {name}: {self.type_name(type)} = {value.text};\n")
         return Expr(name)
 

@@ -6,8 +6,8 @@ if (c) { t = a; } else { t = b; }  x = t;     becomes     if (c) { } else { }  x
 from __future__ import annotations
 
 from shadewright._shim import EMPTY
-from shadewright.passes.cfg import successors
 from shadewright.passes.target.overlay import Overlay
+from shadewright.spirv.flow import successors
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.spec import Op
 

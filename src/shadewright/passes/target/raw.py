@@ -14,7 +14,6 @@ from shadewright.passes.target.overlay import Overlay
 from shadewright.source.diagnostics import failure
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.layout import Layout, Layouts, is_array, without_arrays
-from shadewright.spirv.pool import Pool
 from shadewright.spirv.spec import Op, StorageClass
 
 # Operands: the buffer (a variable, or a chain to one of an array of buffers) and an unsigned byte offset.
@@ -27,20 +26,14 @@ _MOST_PARTS: Final = 65536
 
 
 def rewrite_raw(
-    functions: list[Inst],
-    pool: Pool,
-    variables: list[Inst],
-    members: dict[Inst, list[int]] | None = None,
-    overlay: Overlay | None = None,
+    functions: list[Inst], overlay: Overlay, layouts: Layouts, variables: list[Inst], members: dict[Inst, list[int]]
 ) -> None:
     """No pointer into these variables may be passed to a function, chosen between or stored.
 
     Each of `members` of a block becomes a raw buffer of its own. The block must only be used through access chains.
     """
-    overlay = overlay or Overlay(True)
-    rewriter = _Rewriter(pool, overlay)
-    layouts = Layouts()
-    for variable, indices in (members or {}).items():
+    rewriter = _Rewriter(overlay)
+    for variable, indices in members.items():
         block = layouts.of(variable.result_type.args[0])
         rewriter.members[variable] = {index: block.parts[index] for index in indices}
     for variable in variables:
@@ -50,11 +43,20 @@ def rewrite_raw(
         rewriter.locals = []
         for label in function.body:
             rewriter.out = []
-            for inst in label.body:
+            for inst in overlay.body(label):
                 rewriter.instruction(inst)
             overlay.set_body(label, rewriter.out)
         if rewriter.locals:
             overlay.set_body(function.body[0], rewriter.locals + overlay.body(function.body[0]))
+
+
+def is_buffer_pointer(inst: Inst) -> bool:
+    """Whether it may point to memory that invocations share."""
+    type = inst.type
+    if type is None or type.op != Op.TypePointer:
+        return False
+    storage = type.words[0]
+    return storage not in (StorageClass.Function, StorageClass.Private, StorageClass.Input, StorageClass.Output)
 
 
 @final
@@ -79,10 +81,9 @@ class _Place:
 
 @final
 class _Rewriter:
-    def __init__(self, pool: Pool, overlay: Overlay) -> None:
-        self.pool = pool
+    def __init__(self, overlay: Overlay) -> None:
         self.overlay = overlay
-        self.uint = pool.int_type(32, False)
+        self.uint = overlay.uint_type()
         self.places: dict[Inst, _Place] = {}
         self.members: dict[Inst, dict[int, Layout]] = {}
         self.out: list[Inst] = []
@@ -106,7 +107,7 @@ class _Rewriter:
                 return
         found = -1
         for index, arg in enumerate(inst.args):
-            if arg.type is not None and arg.type.op == Op.TypePointer and arg in self.places:
+            if is_buffer_pointer(arg) and arg in self.places:
                 found = index
                 break
         if found < 0:
@@ -141,7 +142,7 @@ class _Rewriter:
         """`modf` and `frexp` write through a local. Debug information just loses the pointer."""
         if inst.result_type.op == Op.TypeVoid:
             return
-        type = self.pool.pointer(StorageClass.Function, place.layout.type)
+        type = self.overlay.pointer(StorageClass.Function, place.layout.type)
         local = Inst(Op.Variable, type, EMPTY, [StorageClass.Function])
         self.locals.append(local)
         args = inst.args[:found] + [local] + inst.args[found + 1 :]
@@ -155,7 +156,7 @@ class _Rewriter:
             type = type.args[0]
             count += 1
         if count:
-            pointer = self.pool.pointer(chain.result_type.words[0], type)
+            pointer = self.overlay.pointer(chain.result_type.words[0], type)
             buffer = self.add(Op.AccessChain, pointer, [place.buffer] + indices[:count])
             buffer.notes = chain.notes
             place = _Place(buffer, place.layout, 0, None, True)
@@ -166,7 +167,7 @@ class _Rewriter:
             layout = place.layout
             if index.result_type.words[0] != 32:
                 index = self.add(Op.UConvert, self.uint, [index])
-            step = self.add(Op.IMul, self.uint, [index, self.pool.uint(layout.stride)])
+            step = self.add(Op.IMul, self.uint, [index, self.overlay.uint(layout.stride & 0xFFFFFFFF)])
             if place.computed is not None:
                 step = self.add(Op.IAdd, self.uint, [place.computed, step])
             place = _Place(place.buffer, layout.parts[0], place.offset, step, place.aligned and layout.stride % 16 == 0)
@@ -176,10 +177,10 @@ class _Rewriter:
         self.parts += 1
         if self.parts > _MOST_PARTS:
             raise failure(f"a value of more than {_MOST_PARTS} parts is copied at once", self.current.origin)
-        offset = self.pool.uint(place.offset & 0xFFFFFFFF)
+        offset = self.overlay.uint(place.offset & 0xFFFFFFFF)
         if place.computed is not None:
             offset = self.add(Op.IAdd, self.uint, [place.computed, offset]) if place.offset else place.computed
-        type = self.pool.pointer(place.buffer.result_type.words[0], place.layout.type)
+        type = self.overlay.pointer(place.buffer.result_type.words[0], place.layout.type)
         return self.add(RAW_POINTER, type, [place.buffer, offset], [place.offset % 16 if place.aligned else UNKNOWN])
 
     def count(self, place: _Place) -> int:
