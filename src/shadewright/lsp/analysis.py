@@ -6,7 +6,9 @@ have a checked tree for half-typed code too.
 
 from __future__ import annotations
 
+import logging
 import re
+from collections.abc import Container
 from functools import cached_property
 
 from shadewright._guard import WORKING
@@ -15,8 +17,9 @@ from shadewright.format.scan import Scan, end_of
 from shadewright.front.options import Options
 from shadewright.front.preprocessed import Preprocessed
 from shadewright.front.syntax import Expr
-from shadewright.lsp.dialects import Item, dialect_for
+from shadewright.lsp.dialects import Item, count_of, dialect_for
 from shadewright.lsp.settings import Reader, settings_for
+from shadewright.lsp.skimming import Faultless
 from shadewright.source.diagnostics import CompileError, Diagnostic, Diagnostics
 from shadewright.source.lines import line_starts, true_position, use_site
 from shadewright.source.token import SourceFile, Token
@@ -53,7 +56,10 @@ class Inputs:
 class Analysis:
     """Nothing that it holds refers back to it: a cycle would leave all its tree to the slow garbage collector."""
 
-    def __init__(self, path: str, language: str, read: Reader) -> None:
+    def __init__(
+        self, path: str, language: str, read: Reader, known: Faultless | None = None, shown: Container[str] = ()
+    ) -> None:
+        """With what an earlier analysis has made `known`, it skims the headers that are not `shown`."""
         self.path = path
         self._language = language
         self.inputs = Inputs(read)
@@ -65,10 +71,14 @@ class Analysis:
         self._scans: dict[SourceFile, Scan] = {}
         with WORKING:
             self.options, self.source = self._preprocess()
+            self._is_muted = self.has_errors
+            conditions = self._conditions()
+            self.skimmed = known.skim(self.source, conditions, shown, self.options.entry) if known else set()
             self.dialect = dialect_for(
-                self.source, self.options, Diagnostics() if self.has_errors else self._diagnostics
+                self.source, self.options, Diagnostics() if self._is_muted else self._diagnostics
             )
             self._check()
+        self.known = known if self.skimmed else Faultless(self.source, self.items, conditions)
 
     @property
     def diagnostics(self) -> list[Diagnostic]:
@@ -120,30 +130,52 @@ class Analysis:
         assert unit.preprocessed is not None
         return options, unit.preprocessed
 
+    def _conditions(self) -> object:
+        """All but the text that a check depends on."""
+        hlsl = self.options.hlsl
+        guessed = hlsl and (hlsl.version, hlsl.has_16bit_types)
+        return self.settings, self.options.lang, self.options.stage, self.source.version, guessed
+
     def _check(self) -> None:
-        dialect, parser = self.dialect, self.dialect.parser
+        dialect = self.dialect
         dialect.checker.checked = self.checked
-        is_muted = self.has_errors
         try:
             for item in dialect.items():
                 self.items.append(item)
-                if parser.has_failed and not is_muted:
+                if dialect.parser.has_failed and not self._is_muted:
                     dialect.mute()
-                    is_muted = True
-                try:
-                    dialect.check(item.statement)
-                except CompileError:
-                    raise
-                except Exception:
-                    if not is_muted:  # the checker is not written for trees that a compile never gives it
-                        raise
-                    dialect.recover()
-            if not is_muted and not parser.has_failed and (self.is_whole or self.options.lang == "hlsl"):
-                dialect.finish()
+                    self._is_muted = True
+                self._check_item(item)
+            if not self._is_muted and not dialect.parser.has_failed and (self.is_whole or self.options.lang == "hlsl"):
+                self._finish()
         except CompileError as error:
             dialect.checker.diagnostics.absorb(error)
         dialect.mute()
         dialect.checker.checked = None
+
+    def _check_item(self, item: Item) -> None:
+        diagnostics = self.dialect.checker.diagnostics
+        was_faultless, item.is_faultless = item.is_faultless, False
+        said = count_of(diagnostics)
+        try:
+            self.dialect.check(item.statement)
+        except CompileError:
+            raise
+        except Exception as fault:
+            if not self._is_muted:  # the checker is not written for trees that a compile never gives it
+                logging.exception("checking %s failed", self.path)
+                diagnostics.error(item.statement.token, f"internal compiler error: {fault!r}")
+            self.dialect.recover()
+        else:
+            item.is_faultless = was_faultless and said == count_of(diagnostics)
+
+    def _finish(self) -> None:
+        """A fault that it finds in a header, such as recursion, may rest on any function there."""
+        said = len(self.diagnostics)
+        self.dialect.finish()
+        if any(each.token and use_site(each.token).file.included_from for each in self.diagnostics[said:]):
+            for item in self.items:
+                item.is_faultless = False
 
 
 def _without(token: Token) -> str | None:

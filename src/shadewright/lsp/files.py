@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import time
 from collections.abc import Iterator
 
 from shadewright.api.names import language_of, stage_of, suffixes
@@ -14,6 +15,7 @@ _SHARED_SUFFIXES = {"h", "inc"}  # which may as well be C
 _INCLUDES = re.compile(r'^[ \t]*#[ \t]*include[ \t]*["<](?:[^">\n]*[/\\])?([^">\n/\\]+)[">]', re.MULTILINE)
 _SKIPPED_FOLDERS = {"node_modules", "__pycache__"}
 _MOST_FOLDERS = 20_000
+_COARSEST_CLOCK = 2  # seconds; two writes that are closer than this may leave a file with the same times
 
 
 def is_shader(path: str) -> bool:
@@ -31,7 +33,7 @@ class Files:
         self.open: dict[str, str] = {}
         self.folders: list[str] = []  # of the workspace
         self._listing: list[str] | None = None
-        self._saved: dict[str, tuple[tuple[int, int, int], str | None]] = {}
+        self._saved: dict[str, tuple[object, str | None]] = {}
 
     def read(self, path: str) -> str | None:
         """None if there is no such file, or it cannot be read."""
@@ -39,13 +41,22 @@ class Files:
             return self.open[path]
         try:
             status = os.stat(path)
-            stamp = status.st_mtime_ns, status.st_size, status.st_ino
+            if (alias := self._opened_as(path)) is not None:
+                return self.open[alias]
+            stamp = status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
             if path not in self._saved or self._saved[path][0] != stamp:
-                self._saved[path] = stamp, load(path)
+                is_settled = abs(time.time() - max(status.st_mtime, status.st_ctime)) > _COARSEST_CLOCK
+                self._saved[path] = stamp if is_settled else None, load(path)
         except (OSError, ValueError):
             self._saved.pop(path, None)
             return None
         return self._saved[path][1]
+
+    def _opened_as(self, path: str) -> str | None:
+        """The editor may have reached the same file through a linked folder, or spelt it in another letter case."""
+        name = os.path.basename(path).lower()
+        alike = [each for each in self.open if os.path.basename(each).lower() == name and os.path.exists(each)]
+        return next((each for each in alike if os.path.samefile(each, path)), None)
 
     def list_again(self) -> None:
         self._listing = None

@@ -15,26 +15,11 @@ from shadewright.front.syntax import Call, Expr, Field, FunctionDeclaration, Nam
 from shadewright.front.types import ERROR, Type
 from shadewright.lsp.analysis import Analysis
 from shadewright.lsp.definitions import Definition, declared_by, flattened, locals_of
-from shadewright.source.lines import use_site
+from shadewright.lsp.places import Place, place_of
 from shadewright.source.token import SourceFile, Token
 
-Place = tuple[int, ...]  # the offsets of the #includes that lead to a file, then one in it; they sort in reading order
-LAST: Place = (1 << 62,)
 Scope = dict[str, list[Definition]]
 _DEEPEST_BASE = 16
-
-
-def place_in(file: SourceFile, offset: int) -> Place:
-    place: Place = (offset,)
-    while file.included_from is not None:
-        place = (file.included_from.offset, *place)
-        file = file.included_from.file
-    return place
-
-
-def place_of(token: Token) -> Place:
-    site = use_site(token)
-    return LAST if site.kind == T.END else place_in(site.file, site.offset)
 
 
 def scope_of(definitions: list[Definition]) -> Scope:
@@ -88,10 +73,6 @@ class Index:
                 if type(node) in (Name, Field, Call):
                     nodes.setdefault((node.token.offset, node.token.text), []).append(node)
         return self._nodes[file].get((token.offset, token.text), [])
-
-    def token_number(self, place: Place) -> int:
-        """About where the place lies among the preprocessed tokens: a macro may reorder its arguments."""
-        return bisect_left(self.tokens, place, key=place_of)
 
     def item_number(self, place: Place) -> int:
         """Of the last item that starts at the place or before it, or -1."""

@@ -31,7 +31,7 @@ class _Document:
     analysis: Analysis | None = None  # the one that `found` comes from
     found: list[Placed] = field(default_factory=list)
     is_compiled: bool = False
-    failed_version: int | None = None  # on which the front end itself has failed
+    has_failed: bool = False  # the front end itself; it is not tried again until the next edit
 
 
 class Publisher:
@@ -54,6 +54,8 @@ class Publisher:
 
     def changed(self, path: str, uri: str, version: int) -> None:
         self._documents.setdefault(path, _Document(uri, version)).version = version
+        for document in self._documents.values():
+            document.has_failed = False
         self._last_edit = time.monotonic()
         if path in self._timers:
             self._timers[path].cancel()
@@ -69,22 +71,25 @@ class Publisher:
             outdated = [self._documents[path].analysis]
             self._refresh(path)
             self._publish(always=path)
-            asyncio.get_running_loop().call_later(_FOLLOW_UP, outdated.clear)
-            self._collect(_MOST_UNCOLLECTED)
+            asyncio.get_running_loop().call_later(_FOLLOW_UP, self._free, outdated)
 
-    def _refresh(self, path: str) -> bool:
+    def _free(self, outdated: list[Analysis | None]) -> None:
+        outdated.clear()
+        self._collect(_MOST_UNCOLLECTED)
+
+    def _refresh(self, path: str, thorough: bool = False) -> bool:
         """Returns whether there is anything new."""
         document, positions = self._documents[path], self._workspace.positions
-        if document.failed_version == document.version:
+        if document.has_failed:
             return False
         try:
-            analysis = self._workspace.view(path).analysis
+            analysis = self._workspace.view(path, thorough).analysis
         except Exception as fault:
             message = f"internal compiler error: {fault!r}"
             start = lsp.Position(0, 0)
             found = [(path, lsp.Diagnostic(lsp.Range(start, start), message, lsp.DiagnosticSeverity.Error))]
             logging.exception("checking %s failed", path)
-            document.analysis, document.found, document.failed_version = None, found, document.version
+            document.analysis, document.found, document.has_failed = None, found, True
             return True
         if analysis is document.analysis:
             return False
@@ -119,14 +124,14 @@ class Publisher:
         """Looking at the files that were read needs nothing of the editor, and sees folders outside the workspace."""
         while True:
             await asyncio.sleep(_PAUSE)
+            if self._is_paused():
+                self._collect(2)  # now, while the trees are the small ones of the last edit
             for path in list(self._documents):
                 if self._is_paused() and path in self._documents:
-                    if self._refresh(path):
+                    if self._refresh(path, thorough=True):
                         self._publish()
                     await self._compile(self._documents[path])
                     await asyncio.sleep(_BURST)
-            if self._is_paused():
-                self._collect(1)
 
     async def _compile(self, document: _Document) -> None:
         analysis = document.analysis

@@ -43,8 +43,8 @@ class Server(LanguageServer):
         self.completed_at: lsp.CompletionParams | None = None
         self.symbols: dict[str, tuple[str | None, list[lsp.SymbolInformation]]] = {}  # by path, with the text
 
-    def view(self, params: Any) -> View:
-        return self.shaders.view(path_of(params.text_document.uri))
+    def view(self, params: Any, thorough: bool = False) -> View:
+        return self.shaders.view(path_of(params.text_document.uri), thorough)
 
 
 def _initialize(server: Server, params: lsp.InitializeParams) -> None:
@@ -136,11 +136,13 @@ _HANDLERS: dict[str, _Handler] = {
     lsp.TEXT_DOCUMENT_SIGNATURE_HELP: lambda s, p: signature_help(s.view(p), p.position),
     lsp.TEXT_DOCUMENT_DEFINITION: lambda s, p: navigation.definition(s.view(p), p.position),
     lsp.TEXT_DOCUMENT_REFERENCES: lambda s, p: navigation.references(
-        s.shaders, s.view(p), p.position, p.context.include_declaration
+        s.shaders, s.view(p, thorough=True), p.position, p.context.include_declaration
     ),
     lsp.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT: lambda s, p: navigation.highlights(s.view(p), p.position),
     lsp.TEXT_DOCUMENT_PREPARE_RENAME: lambda s, p: navigation.prepare_rename(s.view(p), p.position),
-    lsp.TEXT_DOCUMENT_RENAME: lambda s, p: navigation.rename(s.shaders, s.view(p), p.position, p.new_name),
+    lsp.TEXT_DOCUMENT_RENAME: lambda s, p: navigation.rename(
+        s.shaders, s.view(p, thorough=True), p.position, p.new_name
+    ),
     lsp.TEXT_DOCUMENT_DOCUMENT_SYMBOL: lambda s, p: outline.document_symbols(s.view(p)),
     lsp.WORKSPACE_SYMBOL: _workspace_symbols,
     lsp.TEXT_DOCUMENT_FOLDING_RANGE: lambda s, p: outline.folding_ranges(s.view(p)),

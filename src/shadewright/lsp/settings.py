@@ -22,7 +22,9 @@ Reader = Callable[[str], str | None]
 _NEWEST_TARGET = "vulkan1.3"  # for a file that no project lists, so that no feature is refused
 # Signs of HLSL that was written for FXC, whose rules are those before HLSL 2021.
 _OLD_SUFFIXES = (".fx", ".fxh", ".vsh", ".psh", ".cginc", ".compute")
-_OLD_WORDS = re.compile(r"technique\d*\s+\w+\s*[{<]|sampler_state|tex2D\s*\(")
+_OLD_WORDS = re.compile(
+    r"technique\d*\s+\w+\s*[{<]|sampler_state|sampler(?:[123]D|CUBE)\b|tex(?:[123]D|CUBE)[a-z]*\s*\(|\)\s*:\s*COLOR\d?\b"
+)
 # Visual Studio allows comments and trailing commas.
 _NOT_JSON = re.compile(r'("(?:[^"\\\n]|\\.)*")|//[^\n]*|/\*.*?\*/|,(?=\s*[}\]])', re.DOTALL)
 

@@ -15,7 +15,8 @@ from shadewright.front.syntax import Call, Expr, Field, Name
 from shadewright.front.types import ARRAY, ERROR, SCALAR, VECTOR, Type, numeric
 from shadewright.lsp.definitions import Definition
 from shadewright.lsp.dialects import Builtin
-from shadewright.lsp.index import LAST, Index, Place, Scope, lookup, place_in, place_of
+from shadewright.lsp.index import Index, Scope, lookup
+from shadewright.lsp.places import LAST, Place, place_in, place_of
 from shadewright.lsp.positions import Positions, written
 from shadewright.lsp.surroundings import Surroundings
 from shadewright.source.token import SourceFile, Token

@@ -47,37 +47,41 @@ class Workspace:
         self._hosts.clear()
         self._includers = None
 
-    def is_current(self, path: str) -> bool:
+    def view(self, path: str, thorough: bool = False) -> View:
+        """Unless it is `thorough`, it may lack the bodies of unused functions in headers that are not open."""
+        thorough = thorough or path not in self.files.open
         view = self._views.get(path)
-        return view is not None and self._hosts.get(path) == view.analysis.path and view.analysis.inputs.are_current()
-
-    def view(self, path: str) -> View:
-        if self.is_current(path):
-            return self._views[path]
-        view = self._new_view(path)
-        if path in self.files.open:
-            self._views[path] = view
-            self._hosts[path] = view.analysis.path
+        if view is None or self._hosts.get(path) != view.analysis.path or not self._serves(view.analysis, thorough):
+            view = self._new_view(path, thorough)
+            if path in self.files.open:
+                self._views[path] = view
+                self._hosts[path] = view.analysis.path
         return view
 
-    def _new_view(self, path: str) -> View:
+    def _serves(self, analysis: Analysis, thorough: bool) -> bool:
+        is_enough = not analysis.skimmed if thorough else analysis.skimmed.isdisjoint(self.files.open)
+        return is_enough and analysis.inputs.are_current()
+
+    def _new_view(self, path: str, thorough: bool) -> View:
         """A header is seen from a file that includes it."""
         hosts = [self._hosts[path]] if path in self._hosts else self._possible_hosts(path)
         for host in hosts:
-            index = self._index(host)
+            index = self._index(host, thorough)
             if path in index.analysis.files:
                 return View(index, index.analysis.files[path], self.positions)
-        return self._own_view(self._index(path))
+        return self._own_view(self._index(path, thorough))
 
     def _own_view(self, index: Index) -> View:
         return View(index, index.analysis.source.files[0], self.positions)
 
-    def _index(self, path: str) -> Index:
-        for view in self._views.values():
-            if view.analysis.path == path and view.analysis.inputs.are_current():
-                return view.index
+    def _index(self, path: str, thorough: bool = True) -> Index:
+        earlier = [view.index for view in self._views.values() if view.analysis.path == path]
+        for index in earlier:
+            if self._serves(index.analysis, thorough):
+                return index
         self.analyses_made += 1
-        return Index(Analysis(path, self._language(path), self.files.read))
+        known = earlier[0].analysis.known if earlier and not thorough else None
+        return Index(Analysis(path, self._language(path), self.files.read, known, self.files.open))
 
     def _language(self, path: str) -> str:
         if language_of(path) == "hlsl":

@@ -45,15 +45,21 @@ class Item:
     tokens: list[Token]
     start: int
     end: int
+    is_faultless: bool  # nothing has been said of it, not even in silence
+
+
+def count_of(diagnostics: Diagnostics) -> int:
+    return diagnostics.errors + diagnostics.warnings
 
 
 def read_items(parser: Parser, next_declaration: Callable[[], Stmt | None]) -> Iterator[Item]:
-    start = parser.position
+    start, said = parser.position, count_of(parser.diagnostics)
     while (statement := next_declaration()) is not None:
         while parser.tokens[start].text == ";" and start + 1 < parser.position:
             start += 1
-        yield Item(statement, parser.tokens, start, parser.position)
-        start = parser.position
+        is_faultless = not parser.has_failed and said == count_of(parser.diagnostics)
+        yield Item(statement, parser.tokens, start, parser.position, is_faultless)
+        start, said = parser.position, count_of(parser.diagnostics)
 
 
 class Dialect:

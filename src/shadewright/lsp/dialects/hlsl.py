@@ -11,7 +11,7 @@ from shadewright.front.hlsl.context import Frame, Routine
 from shadewright.front.hlsl.numerics import height_of, numeric_named, numeric_names, width_of
 from shadewright.front.hlsl.parser import HlslParser
 from shadewright.front.hlsl.tables import attributes, semantics, words
-from shadewright.front.hlsl.tables.intrinsics import INTRINSICS
+from shadewright.front.hlsl.tables.intrinsics import INTRINSICS, ONLY_DIRECT3D
 from shadewright.front.hlsl.tables.methods import METHODS, TEXTURE_METHODS
 from shadewright.front.hlsl.textures import forms_of, method_signature
 from shadewright.front.options import Options
@@ -33,6 +33,7 @@ _NAMES = {
     **dict.fromkeys([*numeric_names(), *words.TYPES], "type"),
     **dict.fromkeys(words.CONSTANTS, "constant"),
     **{name: "function" for name, entry in INTRINSICS.items() if entry[0]},
+    **dict.fromkeys(ONLY_DIRECT3D, "function"),
     **dict.fromkeys(_HEAPS, "variable"),
     "vk": "namespace",
 }
@@ -83,7 +84,8 @@ class Hlsl(Dialect):
 
     def recover(self) -> None:
         self.checker.leave(self._outermost)
-        self.checker.instantiating = 0
+        self.checker.instantiating = self.checker.template_nesting = 0
+        self.checker.wants_constant = False
 
     def entry_points(self) -> list[tuple[Function, str]]:
         """Those that the settings or an attribute name; failing that, those that look like one."""
@@ -108,12 +110,15 @@ class Hlsl(Dialect):
         return next(filter(None, [_STAGE_OF_OUTPUT.get(_unnumbered(token.text)) for token in written]), "")
 
     def global_symbols(self) -> Iterable[Symbol]:
-        return [*self.checker.file_scope.symbols.values(), *(each.variable for each in self.checker.resources)]
+        return [*self.checker.file_scope.symbols.values(), *self.checker.resources]
 
     def names(self) -> dict[str, str]:
         return _NAMES
 
     def builtin(self, name: str, first_argument: Type | None = None) -> Builtin | None:
+        if name in ONLY_DIRECT3D:
+            description, result = ONLY_DIRECT3D[name]
+            return Builtin(name, "function", f"{description} Only Direct3D has it.", [f"{result} {name}(...)"])
         if _NAMES.get(name) == "function":
             return Builtin(name, "function", INTRINSICS[name][0], _readable(name, INTRINSICS[name]))
         if name in words.CONSTANTS:
@@ -181,11 +186,11 @@ class Hlsl(Dialect):
         if not name:
             return None
         row = attributes.ATTRIBUTES[name]
-        parameters = [_parameter(*parameter) for parameter in row.parameters]
+        parameters = [_parameter(*parameter) for parameter in row["parameters"]]
         call = f"{name}({', '.join(each.label for each in parameters)})" if parameters else name
-        places = " or ".join(attributes.PLACES[place] for place in row.places)
+        places = " or ".join(attributes.PLACES[place] for place in row["places"])
         form = f"[[{call}]]" if "::" in name else f"[{call}]"
-        return Builtin(name, "attribute", f"{row.description} It stands on {places}.", [form], parameters)
+        return Builtin(name, "attribute", f"{row['description']} It stands on {places}.", [form], parameters)
 
     def semantic_names(self) -> list[str]:
         return [*semantics.SEMANTICS, *semantics.CONVENTIONS, *_ANNOTATIONS]

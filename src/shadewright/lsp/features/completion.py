@@ -18,8 +18,9 @@ from shadewright.lsp.dialects import Builtin
 from shadewright.lsp.features.hover import builtin_parts, definition_parts, markup
 from shadewright.lsp.features.outline import letters_in_order
 from shadewright.lsp.files import may_be_included
-from shadewright.lsp.index import LAST, Scope, place_of
+from shadewright.lsp.index import Scope
 from shadewright.lsp.kinds import KINDS
+from shadewright.lsp.places import LAST, place_of
 from shadewright.lsp.spelling import macro_head
 from shadewright.lsp.view import View
 from shadewright.source.token import Token

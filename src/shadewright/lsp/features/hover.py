@@ -13,6 +13,7 @@ from shadewright.front.types import ERROR
 from shadewright.lsp import spelling
 from shadewright.lsp.definitions import Definition
 from shadewright.lsp.dialects import Builtin
+from shadewright.lsp.places import token_number
 from shadewright.lsp.view import View
 from shadewright.source.lines import use_site
 
@@ -95,7 +96,7 @@ def _expansion(view: View, number: int, has_arguments: bool) -> str:
         end = token.offset
         if depth <= 0:
             break
-    middle = view.index.token_number(view.place(start))
+    middle = token_number(view.index.tokens, view.place(start))
     near = view.index.tokens[max(middle - _EXPANSION_REACH, 0) : middle + _EXPANSION_REACH]
     made = [token for token in near if (site := use_site(token)).file is view.file and start <= site.offset <= end]
     return spelling.shortened(spell(made))

@@ -12,8 +12,8 @@ from lsprotocol import types as lsp
 from shadewright.format.scan import COMMENT, directive_name, end_of
 from shadewright.front import tokens as T
 from shadewright.lsp.definitions import Definition
-from shadewright.lsp.index import place_of
 from shadewright.lsp.kinds import KINDS
+from shadewright.lsp.places import place_of
 from shadewright.lsp.view import View, uri_of
 from shadewright.source.lines import use_site
 
@@ -117,7 +117,7 @@ def _directive_spans(view: View) -> Iterator[_Span]:
 
 def _comment_spans(view: View) -> Iterator[_Span]:
     code = view.scan.file.code
-    comments = [each for each in view.scan.pieces if each.kind == COMMENT]
+    comments = [each for each in view.scan.pieces() if each.kind == COMMENT]
     alone = [each for each in comments if not code[code.rfind("\n", 0, each.offset) + 1 : each.offset].strip()]
     return _runs(
         [(_line(view, each.offset), _line(view, end_of(each))) for each in alone], lsp.FoldingRangeKind.Comment
