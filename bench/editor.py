@@ -17,6 +17,7 @@ from shadewright.cli.main import version
 
 GOALS = {"edit to diagnostics": 50, "completion": 20, "hover": 20}  # ms, at the 95th percentile
 MOST_GROWTH = 1.1
+PARTS = 250
 PART = """\
 // The surface of kind @.
 struct Surface@ {
@@ -87,12 +88,13 @@ class Session:
         self.process.communicate()
 
 
-def measure(language: str, folder: Path, edits: int, pause: float) -> tuple[Times, list[float]]:
+def measure(language: str, folder: Path, edits: int, pause: float, used: int) -> tuple[Times, list[float]]:
     def spelt(text: str) -> str:
         return text if language == "glsl" else text.replace("vec3", "float3").replace("mix(", "lerp(")
 
-    (folder / "library.h").write_text(spelt("".join(PART.replace("@", str(number)) for number in range(250))))
-    head = spelt(MAINS[language] + BODY)
+    (folder / "library.h").write_text(spelt("".join(PART.replace("@", str(number)) for number in range(PARTS))))
+    calls = "".join(f"    {{ Surface{n} s; result += shade{n}(s, normal, normal); }}\n" for n in range(used))
+    head = spelt(MAINS[language] + BODY + calls)
     document = {"uri": (folder / f"main.frag.{language}").as_uri()}
     session = Session(folder)
     session.send(
@@ -132,12 +134,13 @@ def main() -> int:
     parser.add_argument("--language", choices=list(MAINS), help="default: both")
     parser.add_argument("--edits", type=int, default=1000, help="at least 100")
     parser.add_argument("--pause", type=float, default=0.05, help="seconds from the last answer to the next key")
+    parser.add_argument("--used", type=int, default=25, help=f"how many of the header's {PARTS} functions main calls")
     arguments = parser.parse_args()
     print(version(), "\n\n| Language | ms | Median | 95th | CPU, median | CPU, 95th | Goal |\n|" + "---|" * 7)
     failed, notes = False, []
     for language in [arguments.language] if arguments.language else MAINS:
         with tempfile.TemporaryDirectory() as folder:
-            times, memory = measure(language, Path(folder), max(arguments.edits, 100), arguments.pause)
+            times, memory = measure(language, Path(folder), max(arguments.edits, 100), arguments.pause, arguments.used)
         for name, goal in GOALS.items():
             wall, cpu = (statistics.quantiles(column, n=20) for column in zip(*times[name], strict=True))
             failed |= wall[-1] > goal
