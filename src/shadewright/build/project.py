@@ -234,13 +234,13 @@ def _target(name: str, value: Value) -> dict[str, Any]:
 def _check_version(keys: dict[str, Value], target: dict[str, Any]) -> None:
     try:
         if (key := "shader_model") in keys:
-            from shadewright.back.hlsl.shader import _model_number as model_number
+            from shadewright.back.versions import model_number
 
             model_number(target[key])
         elif (key := "glsl_version") in keys:
-            from shadewright.back.glsl.dialect import Dialect
+            from shadewright.back.versions import glsl_version
 
-            Dialect(target[key], target.get("glsl_vulkan", False))
+            glsl_version(target[key], target.get("glsl_vulkan", False))
     except UsageError as mistake:
         raise keys[key].error(str(mistake)) from None
 
