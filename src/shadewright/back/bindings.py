@@ -29,9 +29,12 @@ class Translation:
 def target_bindings(module: Module, target: str, **options: Any) -> list[TargetBinding]:
     """Takes the options of `to_hlsl`, `to_glsl` or `to_wgsl`. Each `source` is a node of the module given."""
     from importlib import import_module
+    from importlib.util import find_spec
 
-    if target not in ("hlsl", "glsl", "wgsl"):
+    found = find_spec(f"shadewright.back.{target}") if target.isascii() and target.isalnum() else None
+    if found is None or found.submodule_search_locations is None:  # each folder is a target
         raise UsageError(f"unknown target '{target}'; use hlsl, glsl or wgsl")
+    module.verify()
     copy = module.clone()
     originals = dict(zip(copy.globals + copy.entry_points, module.globals + module.entry_points, strict=True))
     translation: Translation = import_module(f"shadewright.back.{target}").translate(copy, **options)

@@ -20,6 +20,7 @@ def borrowing(module: Module, translate: Callable[[Module, bool], Translation]) 
 
     One thread at a time may use the nodes' marks. The others get a clone too.
     """
+    module.verify()
     if _MARKS.acquire(False):
         try:
             return translate(module, True)

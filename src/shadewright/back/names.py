@@ -5,6 +5,7 @@ from __future__ import annotations
 from shadewright._shim import EMPTY, Final, final
 from shadewright.spirv.graph import Inst
 
+_VENDORS: Final = ("EXT", "ARB", "AMD", "NV")
 _LONGEST: Final = 1000  # glslang's limit is 1,024, and a suffix may follow
 
 
@@ -13,6 +14,7 @@ class Namer:
     def __init__(self, reserved: frozenset[str], prefixes: list[str] = EMPTY) -> None:
         self.reserved = reserved
         self.prefixes = prefixes  # that no name may start with
+        self.families: list[str] = EMPTY  # how the names of extensions' functions start
         self.longest = _LONGEST
         self.built_in: frozenset[str] = frozenset()  # functions that variables may hide, since we never call them
         self._globals: dict[str, Inst | None] = {}
@@ -76,6 +78,9 @@ class Namer:
         for prefix in self.prefixes:
             if ord(prefix[0]) == ord(name[0]) and name.startswith(prefix):
                 return ("x" if "webgl" in prefix else "_") + name  # WebGL reserves `_webgl_` too
+        if ord(name[len(name) - 1]) <= 90 and self.families and name.endswith(_VENDORS):
+            if any([name.startswith(family) for family in self.families]):
+                return name + "_"
         return name + "_" if name in self.reserved else name
 
     def _can_hide(self, name: str) -> bool:

@@ -19,7 +19,7 @@ def prepare(
     borrowed: bool = False,
 ) -> Program:
     """Takes over the module, unless it is only `borrowed`. `opengl` is the target's clip space."""
-    module.settle()
+    module.verify()
     program = Program(module, entry, borrowed)
     hidden = _hides_resources(program)
     if hidden or flip_y or clip_space is not None:

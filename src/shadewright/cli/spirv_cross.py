@@ -60,14 +60,11 @@ def main(argv: list[str]) -> int:
         raise UsageError("this command takes one SPIR-V file")
     path = arguments.files[0]
     protect_source(path, arguments.get("--output"))
-    try:
+    with InFile(path):
         module = Module.from_bytes(read_input(path))
+        module.verify()
         _choose_entry_point(module, arguments)
         text = _text(module, arguments)
-    except CompileError as error:
-        for diagnostic in error.diagnostics:
-            diagnostic.path = diagnostic.path or path
-        raise
     write_output(arguments.get("--output"), text)
     return 0
 

@@ -25,6 +25,7 @@ KEYWORDS = frozenset(
     + [f"{prefix}vec{size}" for prefix in _VECTORS for size in "234"]
     + [f"{prefix}mat{size}" for prefix in ("", "d", "f16", "f32", "f64") for size in _MATRICES]
     + [prefix + handle for prefix in ("", "i", "u") for handle in [*_HANDLES, "subpassInput", "subpassInputMS"]]
+    + [f"{prefix}64image{shape}" for prefix in "iu" for shape in _SHAPES]
     + [handle + "Shadow" for handle in _HANDLES]
 )
 
@@ -49,6 +50,7 @@ textureQueryLod textureSamples textureSize transpose trunc uaddCarry uint16BitsT
 uintBitsToFloat umulExtended usubBorrow debugPrintfEXT shadow1D shadow2D
 """
 _PACKED = "8 16 32 64 Double2x32 Float2x16 Half2x16 Int2x32 Snorm2x16 Snorm4x8 Uint2x32 Unorm2x16 Unorm4x8"
+_PACKED += " Uint2x16 Uint4x16 Int2x16 Int4x16"
 _ATOMICS = "Add And CompSwap Exchange Load Max Min Or Store Subtract Xor"
 _COMBINING = "Add Mul Min Max And Or Xor".split()
 _SUBGROUP = """
@@ -56,6 +58,13 @@ All AllEqual Any Ballot BallotBitCount BallotBitExtract BallotExclusiveBitCount 
 BallotInclusiveBitCount Barrier Broadcast BroadcastFirst ClusteredRotate Elect InverseBallot QuadAll QuadAny
 QuadBroadcast QuadSwapDiagonal QuadSwapHorizontal QuadSwapVertical Rotate Shuffle ShuffleDown ShuffleUp ShuffleXor
 """
+
+# A name that starts with one of these and ends in a vendor's tag is taken for an extension's function.
+EXTENSION_FAMILIES = """
+ballot beginInvocation clock cubeFace dot endInvocation executeCallable helperInvocation image mbcnt rayQuery
+readFirstInvocation readInvocation reportIntersection sparse subgroup swizzleInvocations texture time traceRay
+writeInvocation
+""".split()
 
 OLD_RESERVED = KEYWORDS.union(_OLD_FUNCTIONS.split())
 RESERVED = OLD_RESERVED.union(

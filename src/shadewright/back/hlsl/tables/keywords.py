@@ -15,6 +15,7 @@ sampler3D samplerCUBE sampler_state shared short signed sizeof snorm stateblock 
 static_cast string struct switch tbuffer technique technique10 technique11 template texture texture1D texture2D
 texture3D textureCUBE this throw triangle triangleadj true try typedef typeid typename uniform union unorm unsigned
 using vector vertexfragment vertices virtual vk dx void volatile while xor pixelshader vertexshader center
+RAY_FLAG_NONE TESS_EDGES TESS_INPUT_POINTS TESS_OUTPUT_POINTS TESS_PARTITIONING TESS_TOPOLOGY
 Pass Technique Texture Sampler Matrix Vector String NULL VK VULKAN TRUE FALSE
 AppendStructuredBuffer BlendState Buffer ByteAddressBuffer CompileShader ComputeShader ConstantBuffer
 ConsumeStructuredBuffer DepthStencilState DepthStencilView DomainShader FeedbackTexture2D FeedbackTexture2DArray
