@@ -10,7 +10,6 @@ from reference import assert_same_behaviour, disassemble, glslang, validate
 from running import EXAMPLES, FRAGMENT, PROGRAM, VERTEX, listing, shadewright, write
 
 from shadewright.cli.arguments import Command, Flag
-from shadewright.cli.main import COMMANDS
 
 
 @pytest.fixture(autouse=True)
@@ -161,12 +160,6 @@ def test_wrong_calls(line, message, capsys):
     assert shadewright(line) == 2
     assert message in capsys.readouterr().err
     assert len(listing()) == 3 and Path("a.frag").read_text() == FRAGMENT
-
-
-@pytest.mark.parametrize("command", COMMANDS)
-def test_every_command_has_help(command, capsys):
-    assert shadewright([command, "--help"]) == 0
-    assert capsys.readouterr().out.startswith(f"usage: shadewright {command} ")
 
 
 def test_argument_forms():

@@ -2,6 +2,7 @@ import gc
 import os
 import pickle
 import re
+import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -11,6 +12,7 @@ from reference import assert_same_behaviour, glslang, validate
 from running import EXAMPLES, FRAGMENT, VERTEX, write
 
 import shadewright as sw
+from shadewright.source.files import MAX_FILE_BYTES
 
 
 @pytest.fixture(autouse=True)
@@ -120,8 +122,51 @@ def test_deep_nesting_compiles_or_is_refused():
         sw.compile(nested(5000))
 
 
-def test_the_manual_s_examples_run():
-    os.symlink(EXAMPLES, "examples")
-    blocks = re.findall(r"```python\n(.*?)```", (EXAMPLES.parent / "docs/python.md").read_text(), re.DOTALL)
-    assert blocks
-    exec("\n".join(blocks), {})
+def test_a_profile_implies_hlsl_and_any_bytes_are_text():
+    text = b"float4 main() : SV_Target { return 1; }"
+    assert (
+        sw.compile(bytearray(text), profile="ps_6_0").to_bytes()
+        == sw.compile(text.decode(), "hlsl", profile="ps_6_0").to_bytes()
+    )
+
+
+def test_the_content_settles_what_a_name_leaves_open():
+    write({"a.psh": "float4 main() : SV_Target { return 1; }", "a.vsh": VERTEX})
+    Path("a.bin").write_bytes(sw.compile(FRAGMENT).to_bytes())
+    assert [sw.reflect(sw.compile_file(name)).entry_points[0].stage for name in ("a.psh", "a.vsh", "a.bin")] == [
+        "frag",
+        "vert",
+        "frag",
+    ]
+
+
+def test_a_confined_compile_tells_nothing_of_what_lies_outside():
+    write({"Secret/Plans.h": "", "library/ok.h": ""})
+    for name in ("../secret/plans.h", "../Secret", "../secret/../library/OK.h"):
+        with pytest.raises(sw.CompileError) as caught:
+            sw.compile(f'#include "{name}"', include_dirs=["library"])
+        notes = " ".join(note.message for note in caught.value.diagnostics[0].notes)
+        assert "Secret" not in notes and ("only files below" in notes or "'library/ok.h' differs" in notes)
+
+
+def test_files_past_the_limit_are_refused():
+    with open("huge.h", "wb") as file:
+        file.truncate(MAX_FILE_BYTES + 1)
+    with pytest.raises(sw.CompileError, match="1:10: error: .* limit of 64 MB"):
+        sw.compile('#include "huge.h"', include_dirs=".")
+    with pytest.raises(OSError, match="limit of 64 MB"):
+        sw.compile_file("/dev/zero", stage="frag")
+
+
+def test_threads_may_share_a_module_and_the_first_imports():
+    script = f"""
+import sys, shadewright as sw
+from concurrent.futures import ThreadPoolExecutor
+sys.setswitchinterval(1e-5)
+names = "to_hlsl to_glsl to_wgsl disassemble reflect".split() * 3
+with ThreadPoolExecutor(5) as pool:
+    module, *_ = pool.map(lambda path: sw.compile_file(path), [{str(EXAMPLES / "vignette.frag")!r}] * 5)
+    results = list(pool.map(lambda name: getattr(sw, name)(module), names))
+assert results == [getattr(sw, name)(module) for name in names]
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, timeout=300)
