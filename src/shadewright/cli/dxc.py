@@ -147,6 +147,8 @@ def configure(options: Options, arguments: Arguments) -> None:
     options.debug = arguments.has("-Zi") or arguments.has("-fspv-debug")
     settings = options.hlsl = _settings(arguments)
     settings.demotes = _DEMOTE in settings.extensions or options.spirv_version >= 0x10600
+    if settings.vulkan_memory_model and options.spirv_version < 0x10300:
+        raise UsageError("-fspv-use-vulkan-memory-model needs -fspv-target-env=vulkan1.1 or later")
 
 
 def _settings(arguments: Arguments) -> HlslOptions:

@@ -123,6 +123,8 @@ def subscript(context: Context, node: Index) -> Expr | None:
     node.index = as_index(context, node.index)
     if holder.kind == STRUCT:
         return _buffer_element(context, node)
+    if holder.has_handle and isinstance(node.operand, Name) and node.operand.variable in context.resources:
+        context.whole_arrays -= 1
     if context.mesh_places and node.operand in context.mesh_places:
         return _into_mesh(context, check_index(context, node))
     if context.mesh_arrays and isinstance(node.operand, Name) and node.operand.variable in context.mesh_arrays:

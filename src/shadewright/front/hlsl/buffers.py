@@ -20,11 +20,11 @@ from shadewright.front.hlsl.nodes import (
     unsigned,
 )
 from shadewright.front.hlsl.numerics import height_of, scalar_of, settled_type, shaped, spell, width_of
-from shadewright.front.hlsl.packing import TIGHT
+from shadewright.front.hlsl.packing import SIZEOF
 from shadewright.front.hlsl.registers import add_counter
 from shadewright.front.packing import Packing, scalar_size
 from shadewright.front.symbols import IN_PLACE, OUT, Function
-from shadewright.front.syntax import Call, Expr, Field, Index, Literal, Property
+from shadewright.front.syntax import Call, Expr, Field, Index, Literal, Missing, Property
 from shadewright.front.types import (
     ARRAY,
     B1,
@@ -44,6 +44,7 @@ from shadewright.front.types import (
     innermost,
     is_integer,
     numeric,
+    types_within,
 )
 from shadewright.source.token import Token
 from shadewright.spirv.spec import Scope, StorageClass
@@ -63,11 +64,17 @@ def buffer_call(context: Context, call: Call, function: Function, words: list[st
     if name == "dimensions":
         return _dimensions(context, call)
     type = given[0] if given else function.result if name == "load" else settled_type(arguments[2].type)
-    if not isinstance(type, Type) or type.has_handle or type.kind > REFERENCE or type.components > _MOST_COMPONENTS:
+    if isinstance(type, Type) and ERROR in types_within(type):
+        return Missing(token)
+    if (
+        not isinstance(type, Type)
+        or any([part.kind > REFERENCE or part.has_handle for part in types_within(type)])
+        or type.components > _MOST_COMPONENTS
+    ):
         return context.wrong(token, f"'{token.text}' can move only numbers, up to {_MOST_COMPONENTS} of them")
     context.grow(token, _COST_OF_A_WORD * (parts_in(context, type) - 1) if type.kind > MATRIX else 0)
     words_of = _Words(context, token, arguments[0], arguments[1])
-    packing = TIGHT.oriented(not context.settings.row_major)
+    packing = SIZEOF.oriented(not context.settings.row_major)
     if name == "load":
         return words_of.steps.then(words_of.load(type, 0, packing))
     value = coerce(context, arguments[2], type, "to store it")

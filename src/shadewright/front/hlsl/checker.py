@@ -8,14 +8,14 @@ from shadewright.front.check.checker import GLOBAL_LEVEL
 from shadewright.front.check.expressions import check, check_all, refer
 from shadewright.front.hlsl import access, calls, conversions, flatten, operators, records, specs
 from shadewright.front.hlsl.attributes import set_hints
-from shadewright.front.hlsl.constants import check_constant, note_global
+from shadewright.front.hlsl.constants import check_constant, is_open
 from shadewright.front.hlsl.context import Context, Scope
 from shadewright.front.hlsl.functions import check_waiting, declare_function
 from shadewright.front.hlsl.intrinsics import call_intrinsic, match_rows, rows_of
 from shadewright.front.hlsl.lookup import FieldName, find, find_in, visible_names
 from shadewright.front.hlsl.nodes import unsigned
 from shadewright.front.hlsl.numerics import numeric_names, settled_type, spell
-from shadewright.front.hlsl.packing import TIGHT
+from shadewright.front.hlsl.packing import SIZEOF
 from shadewright.front.hlsl.parser import HlslParser
 from shadewright.front.hlsl.syntax import (
     Cast,
@@ -58,7 +58,7 @@ from shadewright.front.syntax import (
     TypeSpec,
     Unary,
 )
-from shadewright.front.types import ARRAY, ERROR, IMAGE, MATRIX, REFERENCE, SCALAR, TEXT, VOID, Type, numeric
+from shadewright.front.types import ERROR, IMAGE, MATRIX, REFERENCE, SCALAR, VOID, Type, numeric
 from shadewright.source.diagnostics import Diagnostics, failure
 from shadewright.source.token import Token
 from shadewright.spirv.spec import Op
@@ -110,8 +110,7 @@ class HlslChecker(Context):
             return self.operands[token.text]
         symbol = find(self, token.text)
         if isinstance(symbol, Variable):
-            if symbol.block is not None:
-                note_global(self, token, symbol)
+            specs.note_global(self, token, symbol)
             return refer(name, symbol)
         return (
             specs.value_of(self, token, symbol) if symbol is not None else specs.builtin_value(self, token, token.text)
@@ -245,11 +244,7 @@ class HlslChecker(Context):
     def check_assignment(self, node: Assign) -> None:
         self.program.needs_legalizing |= node.type.has_handle
         target, source = node.target, node.source
-        if (
-            node.type is TEXT
-            or node.type.op == Op.TypeRayQueryKHR
-            or (node.type.kind == ARRAY and not node.type.length)
-        ):
+        if node.type.op == Op.TypeRayQueryKHR or is_open(node.type):
             self.error(node.token, f"{spell(node.type)} cannot be assigned")
         elif (
             node.type.kind == IMAGE and source is not None and isinstance(target, Name) and target.variable is not None
@@ -271,9 +266,9 @@ class HlslChecker(Context):
             return self.wrong(expr.token, "expected a value here")
         measured = specs.type_or_value(self, expr.operand)
         type = measured if isinstance(measured, Type) else settled_type(measured.type)
-        if type.kind > REFERENCE or type.has_handle:
+        if type.kind > REFERENCE or type.has_handle or is_open(type):
             return expr if type is ERROR else self.wrong(expr.token, f"{spell(type)} has no size")
-        return unsigned(expr.token, TIGHT.size(type) & 0xFFFFFFFF)
+        return unsigned(expr.token, SIZEOF.size(type) & 0xFFFFFFFF)
 
     def check_outer(self, declaration: Stmt) -> None:
         self.check_declaration(declaration)

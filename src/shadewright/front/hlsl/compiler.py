@@ -13,7 +13,7 @@ from shadewright.front.hlsl.modes import check_needs, reached_from, report_refus
 from shadewright.front.hlsl.objects import counter_block
 from shadewright.front.hlsl.parser import HlslParser
 from shadewright.front.hlsl.ports import needs_flat
-from shadewright.front.hlsl.registers import add_counter, all_resources, assign_bindings, settle_offsets, split_arrays
+from shadewright.front.hlsl.registers import add_counter, all_resources, assign_bindings, split_arrays
 from shadewright.front.hlsl.variables import copy_assigned_uniforms
 from shadewright.front.lower.program import lower_program
 from shadewright.front.options import Options
@@ -80,6 +80,9 @@ def parser_of(context: Context) -> HlslParser:
 def finish(context: Context) -> None:
     """What needs the whole file. It need not have an entry point."""
     program = context.program
+    for node, message in context.unfinished.items() if not context.diagnostics.errors else EMPTY:
+        context.error(node.token, message)
+    program.needs_legalizing |= context.whole_arrays > 0
     settle_references(context)
     for type in context.aliased_counters:
         type.counter = counter_block(context)
@@ -90,7 +93,9 @@ def finish(context: Context) -> None:
         from shadewright.front.hlsl.legacy import yield_registers
 
         yield_registers(context, context.globals_block)
-    if not context.diagnostics.errors:
+    if context.has_offsets and not context.diagnostics.errors:
+        from shadewright.front.hlsl.offsets import settle_offsets
+
         settle_offsets(context)
     assign_bindings(context)
     if context.settings.flattens_arrays:

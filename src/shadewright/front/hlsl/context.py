@@ -242,6 +242,10 @@ class Context(Checker):
         self.assignable_uniforms: list[Variable] = []
         self.const_uniforms: dict[Variable, Expr] = {}  # with their constant initializers
         self.wants_constant = False  # an array's size or an attribute's number is being checked
+        self.unfinished: dict[Expr, str] = {}  # such as `t.mips`, which are no values; with what has to follow
+        self.whole_arrays = 0  # mentions of arrays of resources that no subscript has followed
+        self.blocks: list[Type] = []
+        self.has_offsets = False
         self.has_push_constants = False
         self.constant_ids: set[int] = set()
         self.made_globals: dict[str, Variable] = {}  # built-in inputs, ray payloads and heaps

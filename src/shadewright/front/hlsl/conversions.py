@@ -101,7 +101,11 @@ def conversion_cost(context: Context, source: Type, target: Type) -> int:
         return _RENAMING if _is_same_array(source, target) else IMPOSSIBLE
     given, wanted = context.objects.get(source), context.objects.get(target)
     if given is not None and given.family == "heap":
-        return _RENAMING if wanted is not None and (wanted.letter == "s") == (given.letter == "s") else IMPOSSIBLE
+        return (
+            _RENAMING
+            if wanted is not None and wanted.letter and (wanted.letter == "s") == (given.letter == "s")
+            else IMPOSSIBLE
+        )
     if given is not None and wanted is not None:
         is_alike = given.name == wanted.name and same_type(given.content, wanted.content)
         if is_alike or given.family == wanted.family == "sampler":

@@ -9,6 +9,7 @@ from shadewright.front.hlsl.context import Context, Parameter, Routine
 from shadewright.front.hlsl.locations import assign_locations
 from shadewright.front.hlsl.modes import reached_from, set_modes, shape_of_geometry
 from shadewright.front.hlsl.nodes import Steps, assignment, call_of, instruction, member_of, name_of, unsigned
+from shadewright.front.hlsl.objects import is_effect_object
 from shadewright.front.hlsl.ports import Interface, Origin, Port, read, read_all, write
 from shadewright.front.hlsl.specs import orientation_of
 from shadewright.front.hlsl.tables.words import STREAMS
@@ -52,7 +53,7 @@ def open_entry(context: Context, routine: Routine) -> None:
     context.entries.append(routine)
     for index, parameter in enumerate(routine.parameters):
         variable, words = parameter.variable, parameter.qualified.words
-        if variable.type is ERROR:
+        if variable.type is ERROR or is_effect_object(context, variable.type):
             variable.storage = StorageClass.Private
         elif routine.stage not in _PLACES:
             _ray_parameter(context, routine, parameter, index)

@@ -6,6 +6,7 @@ from shadewright._shim import Final, final
 from shadewright.front.check.checker import IMPOSSIBLE
 from shadewright.front.check.conversions import assemble, number_literal
 from shadewright.front.check.expressions import check
+from shadewright.front.hlsl.constants import is_open
 from shadewright.front.hlsl.context import Context
 from shadewright.front.hlsl.conversions import (
     contents,
@@ -16,7 +17,7 @@ from shadewright.front.hlsl.conversions import (
     shape_cost,
     to_scalar,
 )
-from shadewright.front.hlsl.nodes import Steps, element_at, member_of, zero_of
+from shadewright.front.hlsl.nodes import Steps, element_at, has_zero, member_of, zero_of
 from shadewright.front.hlsl.numerics import part_of, scalar_of, spell
 from shadewright.front.syntax import EFFECTS, RUNTIME, Braces, Expr, Missing
 from shadewright.front.types import (
@@ -31,7 +32,6 @@ from shadewright.front.types import (
     Type,
     array_of,
     same_type,
-    types_within,
 )
 from shadewright.source.token import Token
 
@@ -120,6 +120,8 @@ class Pieces:
     def object(self, piece: Expr, type: Type) -> Expr:
         if same_type(piece.type, type) or conversion_cost(self.context, piece.type, type) != IMPOSSIBLE:
             return convert(self.context, piece, type)
+        if type.kind == REFERENCE and self.repeats:
+            return cast(self.context, piece, type)
         if not self.repeats or piece.value != [0]:
             self.context.error(piece.token, f"{spell(piece.type)} cannot initialize {spell(type)}")
         unset = zero_of(self.token, type)
@@ -171,7 +173,7 @@ def from_values(context: Context, token: Token, type: Type, values: list[Expr]) 
     if any([value.type is ERROR for value in values]):
         return Missing(token)
     given = sum([count_of(context, value.type) for value in values])
-    if type.kind == ARRAY and not type.length:
+    if is_open(type):
         type = array_of(type.element, max(-(-given // max(count_of(context, type.element), 1)), 1))
     wanted = count_of(context, type)
     if given != wanted:
@@ -204,6 +206,8 @@ def cast(context: Context, expr: Expr, type: Type) -> Expr:
     if source.kind <= MATRIX and type.kind <= MATRIX:
         if shape_cost(source, type) != IMPOSSIBLE:
             return convert(context, expr, type)
+    elif is_open(type) and source.kind != ARRAY:
+        return context.wrong(expr.token, f"a cast to {spell(type)} needs the array's size")
     elif same_type(source, type) or conversion_cost(context, source, type) != IMPOSSIBLE:
         return convert(context, expr, type)
     elif type is VOID:
@@ -215,10 +219,9 @@ def cast(context: Context, expr: Expr, type: Type) -> Expr:
 
         return cast_pointer(context, expr, type)
     elif source.kind == SCALAR and is_aggregate(context, type):
-        if expr.value == [0] and type.components >= _LARGE and not type.has_handle:
+        if expr.value == [0] and type.components >= _LARGE and has_zero(type):
             return zero_of(expr.token, type)
-        if not any([part.kind == ARRAY and not part.length for part in types_within(type)]):
-            return Pieces(context, expr.token, [expr], True).fill(type)
+        return Pieces(context, expr.token, [expr], True).fill(type)
     else:
         expr = _unwrapped(context, expr)
         has_parts = is_aggregate(context, expr.type) or is_aggregate(context, type)

@@ -8,7 +8,7 @@ from shadewright.front.check.checker import GLOBAL_LEVEL
 from shadewright.front.check.expressions import check_initializer
 from shadewright.front.check.statements import check_body
 from shadewright.front.hlsl.attributes import control_mask, read_qualifiers
-from shadewright.front.hlsl.constants import with_sizes
+from shadewright.front.hlsl.constants import is_open, with_sizes
 from shadewright.front.hlsl.context import Context, Parameter, Routine, Scope
 from shadewright.front.hlsl.nodes import Steps, name_of
 from shadewright.front.hlsl.numerics import precision_of
@@ -28,6 +28,10 @@ def signature_of(context: Context, declaration: FunctionDeclaration, owner: Scop
     token = declaration.token
     qualified = read_qualifiers(context, declaration.qualifiers, "function")
     result = resolve_type(context, declaration.result)
+    if result is not VOID and result.kind >= ARRAY:
+        is_own = result is owner.type or declaration.body is None
+        result = result if is_own else require_complete(context, token, result)
+        result = context.wrong(token, f"the result of '{token.text}' needs a size").type if is_open(result) else result
     if declaration.path is not None and declaration.path.scope is not None:
         context.scope = _seen_through(context.scope, owner)
     function = Function(token.text, token, result, [])
@@ -117,7 +121,7 @@ def _pass_object(context: Context, variable: Variable) -> None:
         variable.mode = IN_PLACE
     elif made is not None and made.family == "stream":
         variable.mode = IN
-    elif type.kind == ARRAY and not type.length:
+    elif is_open(type):
         type.runtime_sized = True
         if not type.has_handle:
             context.error(variable.token, f"the parameter '{variable.name}' needs a size")

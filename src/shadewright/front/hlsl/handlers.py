@@ -34,8 +34,12 @@ def run_handler(context: Context, call: Call, function: Function, words: list[st
         return context.expand(token, "c ? a : b", dict(zip("cab", arguments, strict=True)))
     if name == "printf":
         return _printf(context, call)
+    if name == "clock":
+        if integer_value(arguments[0]) not in (Scope.Device, Scope.Subgroup):
+            return context.wrong(arguments[0].token, "a clock's scope is vk::DeviceScope or vk::SubgroupScope")
+        return instruction(token, function.result, "ReadClockKHR", {"scope": arguments[0]})
     if name == "barrier":
-        return _barrier(call)
+        return _barrier(context, call)
     if name == "dispatch" or name == "counts":
         from shadewright.front.hlsl import meshes
 
@@ -81,12 +85,16 @@ def _printf(context: Context, call: Call) -> Expr:
     return instruction(call.token, VOID, "@printf", operands)
 
 
-def _barrier(call: Call) -> Expr:
-    memory, flags = [integer_value(argument) or 0 for argument in call.arguments]
+def _barrier(context: Context, call: Call) -> Expr:
+    memory, flags = [integer_value(argument) for argument in call.arguments]
+    if memory is None or flags is None:
+        return context.wrong(call.token, "the arguments of 'Barrier' must be constants")
     semantics = MemorySemantics.UniformMemory | MemorySemantics.ImageMemory if memory & CONSTANTS["UAV_MEMORY"] else 0
     semantics |= MemorySemantics.WorkgroupMemory if memory & CONSTANTS["GROUP_SHARED_MEMORY"] else 0
     semantics |= MemorySemantics.AcquireRelease if semantics else 0
     scope = "@scope" if flags & CONSTANTS["DEVICE_SCOPE"] else f"{Scope.Workgroup}u"
+    if flags & CONSTANTS["GROUP_SYNC"] or (semantics and scope != "@scope"):
+        context.need("@comp,task,mesh", call.token)
     if flags & CONSTANTS["GROUP_SYNC"]:
         return instruction(call.token, VOID, f"ControlBarrier({Scope.Workgroup}u, {scope}, {semantics}u)", {})
     return (

@@ -44,12 +44,16 @@ def bind_array(context: Context, parameter: Parameter, token: Token) -> None:
         context.error(token, f"'{token.text}' must be an 'out' array of up to {_MOST_OUTPUTS} elements")
         return
     if _key(parameter) not in context.mesh_outputs:
+        errors = context.diagnostics.errors
         interface = Interface(context, context.program.for_entry(0, ""))
         origin = Origin("mo" if kind == "vertices" else "mp", type.length)
         if kind == "indices":
             port = _indices(context, interface, type, token)
         else:
             port = interface.port(type.element, token, parameter.qualified, semantic_of(parameter.annotations), origin)
+        if context.diagnostics.errors > errors:
+            variable.type = ERROR
+            return
         interface.settle_distances()
         context.mesh_outputs[_key(parameter)] = interface, port
     context.mesh_arrays[variable] = context.mesh_outputs[_key(parameter)][1]

@@ -24,7 +24,7 @@ from shadewright.front.syntax import (
     Property,
     Temporary,
 )
-from shadewright.front.types import SCALAR, UINT, VOID, Type
+from shadewright.front.types import MATRIX, SCALAR, STRUCT, UINT, VOID, Type, types_within
 from shadewright.source.token import Token
 
 _RECIPES: Final[dict[str, Recipe]] = {}
@@ -40,6 +40,11 @@ def unsigned(token: Token, number: int) -> Expr:
 
 def zero_of(token: Token, type: Type) -> Expr:
     return Construct(token, type, EMPTY)
+
+
+def has_zero(type: Type) -> bool:
+    """Whether one constant can fill it."""
+    return type.kind <= MATRIX or all([part.kind <= STRUCT and not part.has_handle for part in types_within(type)])
 
 
 def stand_in(token: Token, type: Type) -> Expr:

@@ -15,6 +15,7 @@ from shadewright.front.types import (
     B1,
     ERROR,
     F32,
+    FOREIGN,
     IMAGE,
     INT,
     MATRIX,
@@ -22,7 +23,6 @@ from shadewright.front.types import (
     READ_ONLY,
     SCALAR,
     STRUCT,
-    TEXT,
     U32,
     UINT,
     VOID,
@@ -88,6 +88,11 @@ def _sized_numeric(context: Context, token: Token, name: str, arguments: list[Ty
     return shaped(scalar_of(element), sizes[0] if wanted == 2 else 0, sizes[-1])
 
 
+def is_effect_object(context: Context, type: Type) -> bool:
+    made = context.objects.get(types.innermost(type)) if type.kind > MATRIX else None
+    return made is not None and made.family == "effect"
+
+
 def register(context: Context, type: Type, name: str, family: str, letter: str, content: Type) -> Type:
     context.objects[type] = Object(name, family, letter, content)
     return type
@@ -106,7 +111,7 @@ def _made(context: Context, token: Token, name: str, arguments: list[Type | Expr
         context.objects[query].flags = int(first.value[0]) if isinstance(first, Expr) and first.value else 0
         return query
     if name in words.EFFECT_TYPES:
-        return TEXT
+        return register(context, struct_of(name, [], None), name, "effect", "", VOID)
     if name in words.STRUCTS:
         return context.builtin_struct(token, name, words.STRUCTS[name])
     if name.startswith("vk::") and name not in words.IMAGES:
@@ -193,6 +198,7 @@ def new_member(context: Context, name: str, type: Type, token: Token | None, ori
 def block_of(context: Context, name: str, members: list[Member], use: int) -> Type:
     block = struct_of(name, members, None)
     block.is_block = True
+    context.blocks.append(block)
     block.packing = packing_for(context.settings.layout, use)
     return block
 
@@ -226,7 +232,7 @@ def _addressed(block: Type, storage: int) -> Type:
 def _buffer(context: Context, token: Token, name: str, full_name: str, content: Type, orientation: str) -> Type:
     family, letter = words.BUFFERS[name]
     scope = context.scopes.get(content)
-    if content.has_handle or content is TEXT or (scope is not None and not scope.is_complete):
+    if content.has_handle or content.kind > FOREIGN or (scope is not None and not scope.is_complete):
         return context.wrong(token, f"a {name} cannot hold {spell(content)}").type
     if family == "constant":
         if content.kind != STRUCT or scope is None:

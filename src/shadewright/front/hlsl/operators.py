@@ -18,6 +18,7 @@ from shadewright.front.types import (
     I32,
     MATRIX,
     SCALAR,
+    TEXT,
     U32,
     Type,
     is_float,
@@ -137,6 +138,9 @@ def type_conditional(context: Context, node: Conditional) -> None:
 
 def _choose_objects(context: Context, node: Conditional) -> None:
     a, b = node.if_true.type, node.if_false.type
+    if a is TEXT:
+        context.error(node.token, "'?:' cannot choose between strings")
+        return
     node.eager = node.eager and a.kind <= MATRIX
     node.condition = condition(context, node.condition)
     type = a if same_type(a, b) or conversion_cost(context, b, a) != IMPOSSIBLE else b

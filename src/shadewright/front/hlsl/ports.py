@@ -182,7 +182,7 @@ class Interface:
             name = self.old_name(stem, place)
         explicit = said.attributes.get("vk::builtin")
         key = f"{place} {name}{port.number}" if name else f"{place} {port.semantic}"
-        if any([part.kind > STRUCT or part.has_handle for part in types_within(port.type)]):
+        if not _can_be_passed(context, port.type):
             context.error(token, f"{spell(port.type)} cannot be {PLACES[place]}")
         elif explicit is not None:
             self.explicit_built_in(port, explicit.texts[0], origin)
@@ -344,6 +344,18 @@ class Interface:
             for port in sorted(ports, key=lambda each: each.number):
                 port.start = array.length
                 array.length = array.components = array.length + port.type.components
+
+
+def _can_be_passed(context: Context, type: Type) -> bool:
+    """An array of structs is one variable, so nothing inside it can be converted or left out."""
+    parts = types_within(type)
+    has_structs = any([part.kind == STRUCT for part in parts])
+    for part in parts:
+        if part.kind > STRUCT or part.has_handle or part in context.objects or not part.components:
+            return False
+        if part.length_source is not None or (has_structs and part.base == B1):
+            return False
+    return True
 
 
 def needs_flat(type: Type) -> bool:

@@ -6,7 +6,7 @@ from shadewright._shim import EMPTY, Final
 from shadewright.front.check.checker import GLOBAL_LEVEL
 from shadewright.front.check.expressions import constant_integer
 from shadewright.front.hlsl.attributes import inline_decorations, number_of, read_qualifiers, semantic_of
-from shadewright.front.hlsl.constants import with_sizes
+from shadewright.front.hlsl.constants import is_open, with_sizes
 from shadewright.front.hlsl.context import Context, DataField, Qualified, Scope
 from shadewright.front.hlsl.flatten import count_of, parts_in
 from shadewright.front.hlsl.lookup import TEMPLATE_MARK, FieldName, builtin_spelling, find, find_in
@@ -18,7 +18,6 @@ from shadewright.front.hlsl.variables import check_new_name, declare_variables, 
 from shadewright.front.symbols import Overloads, TypeName, Variable
 from shadewright.front.syntax import Declaration, Declarator, Name, Qualifier, TypeSpec
 from shadewright.front.types import (
-    ARRAY,
     ERROR,
     INT,
     PRECISE,
@@ -137,7 +136,7 @@ def _declare_members(
         token = declarator.token
         check_new_name(context, token)
         type = with_sizes(context, require_complete(context, token, written), declarator.dimensions)
-        if type.kind == ARRAY and not type.length:
+        if is_open(type):
             type = context.wrong(token, f"the member '{token.text}' needs a size").type
         if declarator.initializer is not None:
             context.error(token, "only a static member can have an initializer")
@@ -159,6 +158,7 @@ def _stored(context: Context, field: DataField, qualified: Qualified, spec: Type
     member = new_member(context, field.token.text, type, field.token, orientation)
     member.precision = precision_of(type)
     member.offset = number_of(qualified, "vk::offset")
+    context.has_offsets |= member.offset >= 0
     member.access = PRECISE if "precise" in qualified.words else 0
     member.decorations = list(inline_decorations(qualified))
     return member

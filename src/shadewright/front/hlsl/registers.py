@@ -108,30 +108,6 @@ def add_counter(context: Context, owner: Resource) -> None:
         context.resources[counter.variable] = counter
 
 
-def settle_offsets(context: Context) -> None:
-    """In $Globals, the members that have no register follow all that have one. No two members may overlap."""
-    for resource in context.resources.values():
-        block = resource.variable.type
-        packing = block.packing
-        if packing is None or not any([member.offset >= 0 for member in block.members]):
-            continue
-        if resource.role == "globals":
-            placed = [member for member in block.members if member.offset >= 0]
-            end = max([member.offset + packing.oriented(member.row_major).size(member.type) for member in placed])
-            for member in block.members:
-                if member.offset < 0:
-                    rules = packing.oriented(member.row_major)
-                    member.offset = rules.place(member, end)
-                    end = member.offset + rules.size(member.type)
-        offsets = packing.layout(block).offsets
-        end = 0
-        for index in sorted(range(len(offsets)), key=lambda at: offsets[at]):
-            member = block.members[index]
-            if offsets[index] < end:
-                context.error(member.token, f"'{member.name}' at byte {offsets[index]} overlaps another member")
-            end = offsets[index] + packing.oriented(member.row_major).size(member.type)
-
-
 def descriptor_count(context: Context, type: Type) -> int:
     if type.kind == ARRAY:
         return min(max(type.length, 1) * descriptor_count(context, type.element), _MOST_BINDINGS)
@@ -228,6 +204,12 @@ def _check_use(context: Context, resource: Resource) -> None:
         and "vk::input_attachment_index" not in attributes
     ):
         context.error(variable.token, f"'{variable.name}' needs [[vk::input_attachment_index(...)]]")
+    type = variable.type
+    is_nested = type.kind == ARRAY and type.element.kind == ARRAY and innermost(type) in context.objects
+    if variable.used and is_nested and not context.settings.flattens_arrays:
+        context.error(
+            variable.token, "Vulkan's arrays of resources have one dimension; -fspv-flatten-resource-arrays allows more"
+        )
     if context.settings.flattens_arrays and variable.type.runtime_sized and not resource.role:
         context.error(variable.token, f"'{variable.name}' has no size, so its elements cannot each get a binding")
 

@@ -6,7 +6,7 @@ from shadewright._shim import EMPTY
 from shadewright.front import tokens as T
 from shadewright.front.check.calls import report_unknown
 from shadewright.front.check.expressions import as_type_spec, check
-from shadewright.front.hlsl.constants import note_global, with_sizes
+from shadewright.front.hlsl.constants import is_open, make_constant, with_sizes
 from shadewright.front.hlsl.context import Context, Qualified, Scope, Template
 from shadewright.front.hlsl.conversions import convert, field_of
 from shadewright.front.hlsl.lookup import FieldName, builtin_spelling, find, find_in
@@ -16,8 +16,9 @@ from shadewright.front.hlsl.objects import object_type
 from shadewright.front.hlsl.tables import words
 from shadewright.front.symbols import Overloads, Symbol, TypeName, Variable
 from shadewright.front.syntax import Expr, Index, Literal, Missing, Name, TypeSpec
-from shadewright.front.types import BOOL, ERROR, STRUCT, UINT, VOID, WIDTHS, Type
+from shadewright.front.types import ARRAY, BOOL, ERROR, STRUCT, UINT, VOID, WIDTHS, Type
 from shadewright.source.token import Token
+from shadewright.spirv.spec import StorageClass
 
 
 def named_type(context: Context, token: Token, name: str) -> Type | None:
@@ -94,6 +95,8 @@ def template_arguments(context: Context, arguments: list[Expr]) -> list[Type | E
             if made.type is not ERROR:
                 context.error(made.token, "a template's argument must be a type or a constant")
             made = ERROR
+        elif isinstance(made, Type) and is_open(made):
+            made = context.wrong(argument.token, "an array needs a size to be a template's argument").type
         found.append(made)
     return found
 
@@ -146,6 +149,19 @@ def require_complete(context: Context, token: Token, type: Type) -> Type:
     return type
 
 
+def note_global(context: Context, token: Token, variable: Variable) -> None:
+    """At each mention of a variable that is no local."""
+    if variable.block is not None:
+        if context.is_direct3d9:
+            context.routine.globals_read.append(variable)
+        if context.wants_constant and variable in context.const_uniforms:
+            make_constant(context, token, variable)
+    elif variable.storage == StorageClass.Workgroup:
+        context.need("@comp,task,mesh", token)
+    elif variable.type.has_handle and variable.type.kind == ARRAY:
+        context.whole_arrays += 1
+
+
 def orientation_of(context: Context, qualified: Qualified | None, spec: TypeSpec | None) -> str:
     """How a declaration or its typedef says that matrices lie; or nothing."""
     said = list(qualified.words) if qualified is not None else []
@@ -158,8 +174,7 @@ def orientation_of(context: Context, qualified: Qualified | None, spec: TypeSpec
 
 def value_of(context: Context, token: Token, symbol: Symbol) -> Expr:
     if isinstance(symbol, Variable):
-        if symbol.block is not None:
-            note_global(context, token, symbol)
+        note_global(context, token, symbol)
         return name_of(token, symbol)
     if isinstance(symbol, FieldName):
         this = context.routine.this

@@ -18,7 +18,7 @@ from shadewright.front.hlsl.syntax import Group, TemplateDeclaration, Typedef
 from shadewright.front.limits import MAX_OVERLOADS
 from shadewright.front.symbols import Function, Symbol, TypeName, Variable
 from shadewright.front.syntax import Declaration, Expr, FunctionDeclaration, Name, Stmt, TypeSpec
-from shadewright.front.types import ARRAY, ERROR, MATRIX, SCALAR, Type
+from shadewright.front.types import ARRAY, ERROR, MATRIX, SCALAR, TEXT, Type
 from shadewright.source.diagnostics import Diagnostics, failure
 from shadewright.source.token import Token
 from shadewright.spirv.spec import StorageClass
@@ -126,7 +126,7 @@ def _bound(
             context.grow(token, declaration.size)
             default = context.parser_at(parameter.default_position).type_or_value(True)
             argument = template_arguments(context, [default])[0]
-        if isinstance(argument, Type) and parameter.spec is None and argument is not ERROR:
+        if isinstance(argument, Type) and parameter.spec is None and argument is not ERROR and argument is not TEXT:
             scope.symbols[token.text] = TypeName(token.text, token, argument)
         elif isinstance(argument, Expr) and parameter.spec is not None and argument.type.kind == SCALAR:
             type = resolve_type(context, context.parser_at(parameter.position).type_spec())

@@ -283,6 +283,7 @@ def texture_member(context: Context, node: Field) -> Expr | None:
     if not (_has_levels(image) if name == "mips" else name == "sample" and image.multisampled):
         return None
     node.type, node.traits = _PARTLY_INDEXED, RUNTIME
+    context.unfinished[node] = f"'{name}' needs two subscripts"
     return node
 
 
@@ -291,13 +292,14 @@ def texture_subscript(context: Context, node: Index) -> Expr | None:
     chosen: Expr = number_literal(token, INT, 0)  # the level or sample
     made = context.objects.get(texture.type)
     if made is not None and made.family == "heap":
-        node.index = coerce(context, node.index, UINT, "to index the heap")
-        node.type, node.traits = texture.type, RUNTIME
-        return node if node.index.type is not ERROR else node.index
+        from shadewright.front.hlsl.heaps import heap_element
+
+        return heap_element(context, node)
     if texture.type is _PARTLY_INDEXED and isinstance(texture, Field):
         node.type, node.traits = _PARTLY_INDEXED, RUNTIME
         return node
     if texture.type is _PARTLY_INDEXED and isinstance(texture, Index) and isinstance(texture.operand, Field):
+        context.unfinished.pop(texture.operand, "")
         chosen, texture = coerce(context, texture.index, INT, "to choose a level or sample"), texture.operand.operand
     elif texture.type.kind == FOREIGN or not _has_action(image_of(texture.type), "load"):
         return None

@@ -10,11 +10,18 @@ from shadewright.front.check.conversions import coerce
 from shadewright.front.check.expressions import check, check_initializer
 from shadewright.front.check.specialization import default_value
 from shadewright.front.hlsl.attributes import inline_decorations, number_of, read_qualifiers
-from shadewright.front.hlsl.constants import with_sizes
+from shadewright.front.hlsl.constants import is_open, with_sizes
 from shadewright.front.hlsl.context import Context, Qualified, Resource
-from shadewright.front.hlsl.nodes import Steps, assignment, member_of, name_of, zero_of
+from shadewright.front.hlsl.nodes import Steps, assignment, has_zero, member_of, name_of, zero_of
 from shadewright.front.hlsl.numerics import precision_of, settled_type, spell
-from shadewright.front.hlsl.objects import block_of, constant_buffer, image_like, make_read_only, new_member
+from shadewright.front.hlsl.objects import (
+    block_of,
+    constant_buffer,
+    image_like,
+    is_effect_object,
+    make_read_only,
+    new_member,
+)
 from shadewright.front.hlsl.packing import CONSTANTS, STORAGE, TEXTURE_CONSTANTS
 from shadewright.front.hlsl.registers import add_resource, packed_offset, read_register
 from shadewright.front.hlsl.specs import orientation_of, require_complete, resolve_type, scope_of
@@ -50,6 +57,7 @@ from shadewright.front.types import (
     SCALAR,
     STRUCT,
     TEXT,
+    VOID,
     Type,
     image_of,
     innermost,
@@ -116,7 +124,7 @@ def declare_variables(
         if is_early and not is_auto:
             _initialize(context, variable, declarator.initializer)
         context.introduce(variable)
-        if innermost(type) is TEXT:
+        if is_effect_object(context, type):
             variable.storage = StorageClass.Private
             if spec.token.text == "string" and declarator.initializer is None:
                 context.frown(token, "a string needs an initializer")
@@ -148,6 +156,8 @@ def _deduce(context: Context, variable: Variable, initializer: Expr | None) -> N
         context.error(variable.token, "'auto' needs an initializer that has a type")
         return
     value = check(context, initializer)
+    if value.type is VOID or value.type is TEXT:
+        value = context.wrong(value.token, f"'auto' cannot stand for {spell(value.type)}")
     variable.type = settled_type(value.type)
     variable.initializer = coerce(context, value, variable.type, "to initialize it")
 
@@ -160,7 +170,7 @@ def _initialize(context: Context, variable: Variable, initializer: Expr | None) 
         variable.written = variable.used  # it reads itself, so it needs memory
         if type.kind > MATRIX and value.type is not ERROR and (type.kind == IMAGE or not type.length):
             variable.type = value.type  # with its length or format
-    elif type.kind == ARRAY and not type.length:
+    elif is_open(type):
         variable.type = context.wrong(variable.token or context.source.tokens[0], "this array needs a size").type
 
 
@@ -189,7 +199,7 @@ def _declare_own(context: Context, declaration: Declaration, variable: Variable,
         if name in qualified.attributes:
             context.error(qualified.attributes[name].token, f"'{name}' cannot stand on a static variable")
     if value is None:
-        variable.initializer = None if type.has_handle or type is ERROR else zero_of(token, type)
+        variable.initializer = None if not has_zero(type) else zero_of(token, type)
     elif value.traits & RUNTIME and context.level == GLOBAL_LEVEL:
         context.program.initialized.append(variable)
     elif value.traits & RUNTIME:
@@ -231,8 +241,10 @@ def _is_shared(context: Context, variable: Variable, qualified: Qualified) -> bo
     if "groupshared" not in qualified.words:
         return False
     variable.storage, variable.initializer, variable.value = StorageClass.Workgroup, None, None
-    if holds_resources(variable.type):
+    if variable.type.has_handle:
         context.error(variable.token, "groupshared memory cannot hold resources")
+    elif is_open(variable.type):
+        context.error(variable.token, f"'{variable.name}' needs a size")
     return True
 
 
@@ -337,7 +349,7 @@ def declare_resource(context: Context, variable: Variable, said: Qualified, anno
     inner = innermost(type)
     variable.is_const = True
     variable.storage = inner.address_space if inner.address_space >= 0 else StorageClass.UniformConstant
-    type.runtime_sized = type.kind == ARRAY and not type.length
+    type.runtime_sized = is_open(type)
     if inner.op == Op.TypeRayQueryKHR:
         context.error(token, "a RayQuery must be local or static")
     if "globallycoherent" in said.words:
@@ -369,13 +381,14 @@ def add_uniform(
 ) -> None:
     """Makes it a member of a cbuffer, or of $Globals."""
     type = variable.type
-    if type.kind == ARRAY and not type.length:
+    if is_open(type):
         context.error(variable.token, f"'{variable.name}' needs a size")
     member = new_member(context, variable.name, type, variable.token, orientation)
     member.precision = precision_of(type)
     member.offset = number_of(said, "vk::offset")
     if annotations and member.offset < 0:
         member.offset = packed_offset(context, annotations, type, "register" if block is None else "packoffset")
+    context.has_offsets |= member.offset >= 0
     if block is None:
         block = context.globals_block
         if block is None:

@@ -482,7 +482,7 @@ INTRINSICS: dict[str, tuple[str, ...]] = {
     "HitKind": _input("uint", "HitKindKHR", "@rahit,rchit", "Which face was hit, or what ReportHit was told."),
     **_transforms("ObjectToWorld", "object-to-world"),
     **_transforms("WorldToObject", "world-to-object"),
-    "vk::ReadClock": ("A counter that rises with time.", "uint64_t (const uint scope); ; ; ReadClockKHR"),
+    "vk::ReadClock": ("A counter that rises with time.", "uint64_t (const uint scope); ; ; !clock"),
     "vk::RawBufferLoad": (
         "Reads a value at a device address.",
         "any (uint64_t address); ; ; !raw",
