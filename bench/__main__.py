@@ -6,7 +6,7 @@ import sys
 
 from bench import inputs, report
 from bench.inputs import Shader
-from bench.measure import Figures, measure
+from bench.measure import Figures, Trial
 from bench.peers import shaderc_accepts
 from bench.report import Row
 from bench.routes import ROUTES, Route
@@ -22,11 +22,8 @@ def main() -> int:
         # A route with no goal is timed on the generated shaders alone, which keeps the whole run short.
         fitting = [shader for shader in shaders if shader.lang == route.lang and (route.goal or shader.size)]
         if fitting and (route.name in arguments.routes or not arguments.routes):
-            report.print_heading(route)
-            rows = results[route] = []
-            for shader in fitting:
-                rows.append(_row(route, shader, rows, arguments))
-                report.print_row(rows[-1])
+            results[route] = _rows(route, fitting, arguments)
+            report.print_route(route, results[route])
     report.print_summary(results)
     report.print_scaling(results)
     return int(any(_falls_short(route, rows, arguments.floor) for route, rows in results.items()))
@@ -55,19 +52,24 @@ def _shaders(arguments: argparse.Namespace) -> list[Shader]:
     if not arguments.offline:
         shaders += map(inputs.load, inputs.DOWNLOADED)
         shaders += inputs.drawn(arguments.seed, lambda shader: shaderc_accepts(shader.text, shader.stage, shader.lang))
-    chosen = [each for each in shaders if re.search(arguments.only, each.name) and each.lines <= arguments.max_lines]
-    return sorted(chosen, key=lambda shader: shader.lines)
+    return [each for each in shaders if re.search(arguments.only, each.name) and each.lines <= arguments.max_lines]
 
 
-def _row(route: Route, shader: Shader, earlier: list[Row], arguments: argparse.Namespace) -> Row:
+def _rows(route: Route, shaders: list[Shader], arguments: argparse.Namespace) -> list[Row]:
+    """The generated shaders share one trial, since their times are compared with each other."""
     sides = ["ours", "theirs"] if route.theirs and not arguments.alone else ["ours"]
-    figures = {}
-    for side in sides:
-        if shader.size and _is_hopeless([getattr(row, side) for row in earlier if row.shader.size], arguments.limit):
-            figures[side] = Figures(failure="not run", is_too_slow=True)
-    if running := [side for side in sides if side not in figures]:
-        figures |= measure(route, shader, running, arguments.seconds, arguments.limit)
-    return Row(shader, figures["ours"], figures.get("theirs"))
+    rows = []
+    for group in [[each for each in shaders if each.size], *([each] for each in shaders if not each.size)]:
+        figures: dict[str, list[Figures]] = {side: [] for side in sides}
+        with Trial(route, arguments.seconds / len(sides), arguments.limit) as trial:
+            for shader in group:
+                for side, done in figures.items():
+                    is_hopeless = _is_hopeless(done, arguments.limit)
+                    done.append(
+                        Figures(failure="not run", is_too_slow=True) if is_hopeless else trial.add(shader, side)
+                    )
+                rows.append(Row(shader, *(done[-1] for done in figures.values())))
+    return sorted(rows, key=lambda row: row.shader.lines)
 
 
 def _is_hopeless(smaller: list[Figures], limit: float) -> bool:

@@ -20,7 +20,8 @@ from bench.inputs import Shader
 from bench.routes import Route
 
 MOST_ROUNDS, FEWEST_ROUNDS = 9, 3
-LONG_RUN = 1.5  # seconds; such a run is not repeated
+WARM_ANYWAY = 1  # seconds; a shorter first run does not count, since it loads libraries and tables
+LONG_RUN = {"ours": 2.5, "theirs": 1.5}  # seconds; such a run is not repeated
 PROFILES = {"vert": "vs_6_0", "frag": "ps_6_0", "comp": "cs_6_0"}
 PATH = os.pathsep.join([str(Path(sys.executable).parent), str(REFS / "bin"), os.environ["PATH"]])
 # A child inherits its parent's peak, so a process that is smaller than anything measured starts the commands.
@@ -72,33 +73,39 @@ class _Runner:
         self.errors.close()
 
 
-def measure(route: Route, shader: Shader, sides: list[str], budget: float, limit: float) -> dict[str, Figures]:
-    """`sides` holds "ours", "theirs" or both. They take turns, so that both meet the same noise."""
-    with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as stack:
-        source = Path(folder, shader.name if route.given == route.lang else f"in.{route.given.replace('spirv', 'spv')}")
+class Trial:
+    """Runs that take turns, so that all meet the same noise. Their figures are final once it is closed."""
+
+    def __init__(self, route: Route, budget: float, limit: float) -> None:
+        self._route, self._budget, self._limit = route, budget, limit
+        self._cleanup = contextlib.ExitStack()
+        self._plans: list[tuple[_Runner, int, int]] = []  # with the rounds to come, and the runs in each
+
+    def __enter__(self) -> "Trial":
+        return self
+
+    def add(self, shader: Shader, side: str) -> Figures:
+        """Times the first round of "ours" or "theirs"."""
+        route, folder = self._route, self._cleanup.enter_context(tempfile.TemporaryDirectory())
+        source = Path(folder, {"spirv": "in.spv", "spvasm": "in.spvasm"}.get(route.given, shader.name))
         source.write_bytes(_input(shader, route.given))
-        runners = {
-            side: stack.enter_context(contextlib.closing(_Runner(_command(route, side, source, shader.stage), limit)))
-            for side in sides
-        }
-        _alternate(list(runners.values()), budget / len(sides))
-        return {side: runner.figures for side, runner in runners.items()}
-
-
-def _alternate(runners: list[_Runner], budget: float) -> None:
-    plans = []
-    for runner in runners:
-        once = runner.run(1)  # this one loads libraries and tables
-        if once < LONG_RUN:
+        runner = _Runner(_command(route, side, source, shader.stage), self._limit)
+        self._cleanup.callback(runner.close)
+        once = runner.run(1)
+        if once < WARM_ANYWAY:
             once = runner.run(1)
         runner.figures.rounds.append(once)
-        if once < LONG_RUN:
-            rounds = max(FEWEST_ROUNDS, min(MOST_ROUNDS, int(budget / once)))
-            plans.append((runner, rounds, max(1, int(budget / rounds / once))))
-    for number in range(1, MOST_ROUNDS):
-        for runner, rounds, count in plans:
-            if number < rounds and not runner.figures.failure:
-                runner.figures.rounds.append(runner.run(count))
+        if once < LONG_RUN[side]:
+            rounds = max(FEWEST_ROUNDS, min(MOST_ROUNDS, int(self._budget / once)))
+            self._plans.append((runner, rounds - 1, max(1, int(self._budget / rounds / once))))
+        return runner.figures
+
+    def __exit__(self, kind: object, *_: object) -> None:
+        with self._cleanup:
+            turns = [((n + 1) / left, runner, count) for runner, left, count in self._plans for n in range(left)]
+            for _, runner, count in sorted(turns, key=lambda turn: turn[0]) if kind is None else []:
+                if not runner.figures.failure:
+                    runner.figures.rounds.append(runner.run(count))
 
 
 @functools.cache

@@ -16,7 +16,7 @@ MOST_MEGABYTES = 500
 class Row:
     shader: Shader
     ours: Figures
-    theirs: Figures | None
+    theirs: Figures | None = None
 
     @property
     def ratio(self) -> float:
@@ -58,12 +58,14 @@ def _times(ratio: float) -> str:
     return f"{ratio:.{1 if ratio >= 1 else 2}f}x" if ratio else ""
 
 
-def print_heading(route: Route) -> None:
+def print_route(route: Route, rows: list[Row]) -> None:
     print(f"\n{route.title}{f', against {route.peer}' if route.peer else ''} ({route.name})")
     _print_head(f"{'Shader':30}", " Lines", "Ours, ms", "Peer, ms", " Ratio", "Ours, MB", "Peer, MB")
+    for row in rows:
+        _print_row(row)
 
 
-def print_row(row: Row) -> None:
+def _print_row(row: Row) -> None:
     times = [f"{_time(side):>8}" for side in (row.ours, row.theirs)]
     sizes = [f"{_memory(side):>8}" for side in (row.ours, row.theirs)]
     why = [row.ours.failure] if row.ours.failure and not row.ours.is_too_slow else []
@@ -88,24 +90,24 @@ def print_scaling(results: dict[Route, list[Row]]) -> None:
     )
     _print_head("Work", *(f"{size:,} lines, ms" for size in SIZES), "Time grows", "Memory grows", "Most MB")
     for route, rows in results.items():
-        by_size = {row.shader.size: row.ours for row in rows}
+        by_size = {row.shader.size: row.ours for row in rows if row.shader.size}
         done = [row for row in rows if row.shader.size and not row.ours.failure]
-        steps = [(small, large) for small, large in pairwise(done) if large.shader.size == 10 * small.shader.size]
-        if steps:
-            # The sizes are not timed in turns, so the best rounds are compared: they have met the least noise.
-            time = max(min(large.ours.rounds) / min(small.ours.rounds) / _tenth(small, large) for small, large in steps)
-            memory = max(large.ours.megabytes / small.ours.megabytes / _tenth(small, large) for small, large in steps)
+        is_stopped = any(figures.is_too_slow for figures in by_size.values())
+        if len(done) > 1:
+            time, memory, most = _growth(done, "seconds"), _growth(done, "megabytes"), done[-1].ours.megabytes
             _print_cells(
-                route.title,
+                f"{route.title} ({route.name})",
                 *(_time(by_size.get(size)) for size in SIZES),
-                *(_bold_if(growth > MOST_GROWTH, _times(growth)) for growth in (time, memory)),
-                _bold_if(done[-1].ours.megabytes > MOST_MEGABYTES, f"{done[-1].ours.megabytes:.0f}"),
+                _bold_if(time > MOST_GROWTH or is_stopped, "stopped" if is_stopped else _times(time)),
+                _bold_if(memory > MOST_GROWTH, _times(memory)),
+                _bold_if(most > MOST_MEGABYTES, f"{most:.0f}"),
             )
 
 
-def _tenth(small: Row, large: Row) -> float:
-    """Near 1: a generated shader is not exactly as long as was asked."""
-    return len(large.shader.text) / len(small.shader.text) / 10
+def _growth(rows: list[Row], figure: str) -> float:
+    """A generated shader is not exactly as long as was asked, so each step is brought to ten times the characters."""
+    rates = [(row.shader.size, getattr(row.ours, figure) / len(row.shader.text)) for row in rows]
+    return max([10 * new / old for (small, old), (large, new) in pairwise(rates) if large == 10 * small], default=0)
 
 
 def _bold_if(is_bad: bool, text: str) -> str:

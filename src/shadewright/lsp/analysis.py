@@ -73,6 +73,7 @@ class Analysis:
             self.options, self.source = self._preprocess()
             self._is_muted = self.has_errors
             conditions = self._conditions()
+            self._all_tokens = self.source.tokens  # so that those skimmed are freed later, when nobody waits
             self.skimmed = known.skim(self.source, conditions, shown, self.options.entry) if known else set()
             self.dialect = dialect_for(
                 self.source, self.options, Diagnostics() if self._is_muted else self._diagnostics

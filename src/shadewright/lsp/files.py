@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from shadewright.api.names import language_of, stage_of, suffixes
 from shadewright.source.files import load
 
-_OTHER_SUFFIXES = {"glsl", "glslh", "vsh", "psh", "fsh"}
+_OTHER_SUFFIXES = {"glsl", "glslh"}
 _SHARED_SUFFIXES = {"h", "inc"}  # which may as well be C
 _INCLUDES = re.compile(r'^[ \t]*#[ \t]*include[ \t]*["<](?:[^">\n]*[/\\])?([^">\n/\\]+)[">]', re.MULTILINE)
 _SKIPPED_FOLDERS = {"node_modules", "__pycache__"}

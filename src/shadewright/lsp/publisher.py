@@ -68,8 +68,11 @@ class Publisher:
     def _after_edit(self, path: str) -> None:
         del self._timers[path]
         if path in self._documents:
-            outdated = [self._documents[path].analysis]
+            outdated = [document.analysis for document in self._documents.values()]
             self._refresh(path)
+            analysis = self._documents[path].analysis
+            if analysis is not None and analysis.path != path and analysis.path in self._documents:
+                self._refresh(analysis.path)  # the file that this header is checked in, which costs nothing more
             self._publish(always=path)
             asyncio.get_running_loop().call_later(_FOLLOW_UP, self._free, outdated)
 
@@ -84,18 +87,17 @@ class Publisher:
             return False
         try:
             analysis = self._workspace.view(path, thorough).analysis
+            if analysis is document.analysis:
+                return False
+            found = list(placed_diagnostics(analysis, analysis.diagnostics, positions))
+            found += [(path, region) for region in inactive_regions(analysis, path, positions)]
+            document.analysis, document.found, document.is_compiled = analysis, found, False
         except Exception as fault:
             message = f"internal compiler error: {fault!r}"
             start = lsp.Position(0, 0)
             found = [(path, lsp.Diagnostic(lsp.Range(start, start), message, lsp.DiagnosticSeverity.Error))]
             logging.exception("checking %s failed", path)
             document.analysis, document.found, document.has_failed = None, found, True
-            return True
-        if analysis is document.analysis:
-            return False
-        document.analysis, document.is_compiled = analysis, False
-        document.found = list(placed_diagnostics(analysis, analysis.diagnostics, positions))
-        document.found += [(path, region) for region in inactive_regions(analysis, path, positions)]
         return True
 
     def _publish(self, always: str = "") -> None:
@@ -125,7 +127,7 @@ class Publisher:
         while True:
             await asyncio.sleep(_PAUSE)
             if self._is_paused():
-                self._collect(2)  # now, while the trees are the small ones of the last edit
+                self._collect(2)  # now, while the trees are skimmed ones; the last pause's own analysis is one
             for path in list(self._documents):
                 if self._is_paused() and path in self._documents:
                     if self._refresh(path, thorough=True):

@@ -80,14 +80,14 @@ def _unused(functions: list[_Function], tokens: list[Token], entry: str) -> list
     by_name: dict[str, list[_Function]] = {}
     for function in functions:
         by_name.setdefault(function.name, []).append(function)
-    pending = [(function.start, function.end) for function in by_name.pop(entry, [])]
-    pending += zip(
-        [0, *(each.end for each in functions)], [*(each.start for each in functions), len(tokens)], strict=True
-    )
-    for start, end in pending:
-        for word in {token.text for token in tokens[start:end]}:
-            # An attribute names a function in quotes.
-            pending += [(function.start, function.end) for function in by_name.pop(word.strip('"'), ())]
+    edges = [0, *(edge for function in functions for edge in (function.start, function.end)), len(tokens)]
+    spans = list(zip(edges[::2], edges[1::2], strict=True))  # at first, all that lies between them
+    words = {entry}
+    while spans:
+        # An attribute names a function in quotes.
+        words.update(word.strip('"') for word in {token.text for start, end in spans for token in tokens[start:end]})
+        spans = [(function.start, function.end) for word in words for function in by_name.pop(word, ())]
+        words.clear()
     return [function for function in functions if function.name in by_name]
 
 

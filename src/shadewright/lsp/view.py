@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 
 from lsprotocol import types as lsp
 from pygls.uris import from_fs_path
 
-from shadewright.format.scan import directive_name, end_of
+from shadewright.format.scan import Scan, directive_name, end_of
 from shadewright.front import tokens as T
 from shadewright.front.syntax import Call, Expr, Field, Name
 from shadewright.front.types import ARRAY, ERROR, SCALAR, VECTOR, Type, numeric
@@ -48,11 +48,21 @@ class View:
         self.file = file
         self.path = file.path
         self.positions = positions
-        self.scan = self.analysis.scan(file)
-        self.tokens = self.scan.tokens
         self._builtin = cache(self.dialect.builtin)
-        self.around = Surroundings(self.scan)
         self._declared: dict[int, dict[tuple[int, str], list[Definition]]] = {}
+
+    @cached_property
+    def scan(self) -> Scan:
+        """Not made before a request needs it: diagnostics do not."""
+        return self.analysis.scan(self.file)
+
+    @cached_property
+    def tokens(self) -> list[Token]:
+        return self.scan.tokens
+
+    @cached_property
+    def around(self) -> Surroundings:
+        return Surroundings(self.scan)
 
     def offset(self, position: lsp.Position) -> int:
         return self.positions.offset(self.scan.file, position)

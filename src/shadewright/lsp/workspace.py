@@ -14,7 +14,6 @@ from shadewright.lsp.positions import Positions
 from shadewright.lsp.view import View
 
 _MOST_HOSTS_TRIED = 8
-_GLSL_SIGNS = re.compile(r"#\s*version\b|\bgl_[A-Z]")
 
 
 class Workspace:
@@ -84,10 +83,10 @@ class Workspace:
         return Index(Analysis(path, self._language(path), self.files.read, known, self.files.open))
 
     def _language(self, path: str) -> str:
-        if language_of(path) == "hlsl":
-            return "hlsl"
-        if path.lower().endswith((".vsh", ".psh")):  # both languages use these
-            return "glsl" if _GLSL_SIGNS.search(self.files.read(path) or "") else "hlsl"
+        """Editors call every .vsh file HLSL, so there the text decides. Elsewhere they may overrule the name."""
+        by_name = language_of(path, self.files.read(path) or "")
+        if by_name == "hlsl" or path.lower().endswith((".vsh", ".psh")):
+            return by_name
         return "hlsl" if self.languages.get(path) == "hlsl" else "glsl"
 
     def _possible_hosts(self, path: str) -> list[str]:
