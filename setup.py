@@ -38,7 +38,7 @@ UNCOMPILED = [
     *(f"back/hlsl/{name}.py" for name in "builtins doubles keywords library spellings".split()),
     *(f"back/hlsl/{name}.py" for name in "primitives rays tessellation".split()),
     *(f"front/hlsl/{name}.py" for name in "bit_fields heaps inline_spirv input_reads meshes pointers".split()),
-    *(f"front/hlsl/{name}.py" for name in "legacy packed_locations root_signatures templates".split()),
+    *(f"front/hlsl/{name}.py" for name in "legacy root_signatures templates".split()),
     *(f"front/glsl/{name}.py" for name in "heaps signature_text spirv_intrinsics".split()),
     "front/minifloats.py",
     "cli/cross_reflection.py",
@@ -46,9 +46,7 @@ UNCOMPILED = [
     "cli/build.py",
     *(f"reflect/{name}.py" for name in "host_layout model structs".split()),
     "api/reflection.py",
-    "format/*",
     "lsp/*",
-    "cli/format.py",
     "cli/lsp.py",
     "cli/isa.py",
     "cli/reflect.py",
@@ -71,7 +69,8 @@ HOTTEST = [
     *(f"front/glsl/{name}.py" for name in "builtin_functions checker context functions operators".split()),
     *(f"front/glsl/{name}.py" for name in "parser reach specs variables".split()),
     *(f"front/lower/{name}.py" for name in "declarations emitter expressions statements".split()),
-    *(f"spirv/{name}.py" for name in "graph forms reader writer".split()),
+    *(f"spirv/{name}.py" for name in "graph flow forms reader writer".split()),
+    "spirv/verify/*",
     *(f"back/{name}.py" for name in "expr uses writer instructions language names program".split()),
     *(f"back/{name}.py" for name in "structure statements printer types".split()),
 ]
@@ -79,7 +78,7 @@ FROZEN = [
     "spirv/spec.py",
     *(f"spirv/tables/{name}.py" for name in "forms needs".split()),
     *(f"front/glsl/tables/{name}.py" for name in "extensions functions textures type_names variables words".split()),
-    *(f"front/hlsl/tables/{name}.py" for name in "intrinsics methods semantics words".split()),
+    *(f"front/hlsl/tables/{name}.py" for name in "attributes intrinsics methods semantics words".split()),
 ]
 BUNDLE_BYTES = 3_000_000
 JOBS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -207,9 +206,10 @@ def frozen(table: ModuleType) -> bytes:
 def launcher(compiled: bool) -> dict:
     """The launcher that pip 23 writes imports `re`, which takes longer than compiling a shader.
 
-    Ours is a plain script, whose #! line works wherever this interpreter's path is short and has no spaces.
+    Ours is a plain script, whose #! line needs a short path with no spaces. So it is used only when pip is building
+    for this very interpreter, and not in a wheel made for others.
     """
-    local = os.name == "posix" and "CIBUILDWHEEL" not in os.environ
+    local = os.name == "posix" and "PIP_BUILD_TRACKER" in os.environ and "CIBUILDWHEEL" not in os.environ
     if compiled and local and " " not in sys.executable and len(sys.executable) < 120:
         return {"scripts": ["scripts/shadewright"], "entry_points": {}}
     return {"entry_points": {"console_scripts": ["shadewright = shadewright.__main__:run"]}}

@@ -37,6 +37,9 @@ _LONG_RUNNING: Final = ("build", "lsp")
 
 def run() -> None:
     """The console script."""
+    for name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, name) is None:  # the caller has closed it
+            setattr(sys, name, open(os.devnull, "r+"))  # noqa: SIM115
     called = os.path.basename(sys.argv[0]).removesuffix(".exe").removesuffix("Validator")
     argv = [called, *sys.argv[1:]] if called in _DROP_INS else sys.argv[1:]
     if argv and argv[0] in _LONG_RUNNING:

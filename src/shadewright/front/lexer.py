@@ -15,6 +15,9 @@ from shadewright.source.token import LINE_START, SPACED, SourceFile, Token
 if TYPE_CHECKING:
     from mypy_extensions import i64
 
+MAX_TOKEN: Final = 65_000
+TOO_LONG: Final = f"this name, number or string is longer than the limit of {MAX_TOKEN:,} characters"
+
 _TAB: Final = 9
 _NEWLINE: Final = 10
 _RETURN: Final = 13
@@ -27,6 +30,7 @@ _PLUS: Final = 43
 _MINUS: Final = 45
 _DOT: Final = 46
 _SLASH: Final = 47
+_QUESTION: Final = 63  # also what stands for each character that is not ASCII
 _BACKSLASH: Final = 92
 _LOWER: Final = 32  # or-ed into a letter's code, it gives the small letter's
 _E: Final = 101
@@ -59,6 +63,7 @@ _PACKED_MASK: Final = (1 << 7 * (_PACKED_LETTERS - 1)) - 1
 class _Name:
     def __init__(self, text: str, ending: i64) -> None:
         self.text = text
+        self.letters = text.encode() if len(text) > _PACKED_LETTERS else b""
         self.size: i64 = len(text)
         self.ending = ending  # its last letters, seven bits each
 
@@ -76,44 +81,44 @@ def _is_digit(c: i64) -> bool:
     return 48 <= c <= 57
 
 
-def _shared_name(code: str, start: i64, end: i64, ending: i64) -> str:
+def _shared_name(file: SourceFile, start: i64, end: i64, ending: i64) -> str:
     """Names repeat. Sharing their strings saves making, hashing, comparing and freeing each again."""
     slot = (ending + end - start) % _SLOTS
     name = _RECENT_NAMES[slot]
     if name.ending == ending and name.size == end - start:
         i = start
-        while i < end - _PACKED_LETTERS and ord(name.text[i - start]) == ord(code[i]):
+        while i < end - _PACKED_LETTERS and name.letters[i - start] == file.letters[i]:
             i += 1
         if i >= end - _PACKED_LETTERS:
             return name.text
-    name = _RECENT_NAMES[slot] = _Name(sys.intern(code[start:end]), ending)
+    name = _RECENT_NAMES[slot] = _Name(sys.intern(file.code[start:end]), ending)
     return name.text
 
 
-def _number_end(code: str, start: i64) -> i64:
+def _number_end(code: bytes, start: i64) -> i64:
     """As in C, except that 0xE+1 is a sum."""
-    exponent = _P if ord(code[start + 1]) | _LOWER == _X else _E
+    exponent = _P if code[start + 1] | _LOWER == _X else _E
     i = start + 1
     while True:
-        c: i64 = ord(code[i])
+        c: i64 = code[i]
         if not (_is_digit(c) or c == _DOT or _is_letter(c)):
-            if (c != _PLUS and c != _MINUS) or ord(code[i - 1]) | _LOWER != exponent:
+            if (c != _PLUS and c != _MINUS) or code[i - 1] | _LOWER != exponent:
                 return i
         i += 1
 
 
-def _quoted_end(code: str, start: i64) -> i64:
+def _quoted_end(code: bytes, start: i64) -> i64:
     """Just past the closing quote, or minus the end of a line that has none."""
-    quote = ord(code[start])
+    quote = code[start]
     i = start + 1
     while True:
-        c: i64 = ord(code[i])
+        c: i64 = code[i]
         if c == _NEWLINE:
             return -i
         i += 1
         if c == quote:
             return i
-        if c == _BACKSLASH and ord(code[i]) != _NEWLINE:
+        if c == _BACKSLASH and code[i] != _NEWLINE:
             i += 1
 
 
@@ -144,6 +149,7 @@ def join_lines(file: SourceFile, in_comments: bool) -> bool:
     if not pieces[-1].endswith("\n"):
         pieces.append("\n")
     file.code = "".join(pieces)
+    file.letters = b""
     return keeps_some
 
 
@@ -161,6 +167,7 @@ def _ends_in_line_comment(line: str) -> bool:
 @final
 class Lexer:
     def __init__(self, file: SourceFile, diagnostics: Diagnostics) -> None:
+        file.letters = file.letters or file.code.encode("ascii", "replace")
         self.file = file
         self.diagnostics = diagnostics
         self.position = 0
@@ -192,7 +199,7 @@ class Lexer:
 
     def _scan(self, one_line: bool) -> list[Token]:
         file = self.file
-        code = file.code
+        code = file.letters
         size: i64 = len(code)
         steps = _STEPS
         spelling = SPELLING
@@ -200,7 +207,7 @@ class Lexer:
         flags: i64 = 0 if one_line else LINE_START | SPACED
         i: i64 = self.position
         while i < size:
-            c: i64 = ord(code[i])
+            c: i64 = code[i]
             start = i
             i += 1
             if c == _SPACE:
@@ -208,12 +215,13 @@ class Lexer:
                 continue
             if _is_letter(c):
                 ending = c
-                c = ord(code[i])
+                c = code[i]
                 while _is_letter(c) or _is_digit(c):
                     ending = (ending & _PACKED_MASK) << 7 | c
                     i += 1
-                    c = ord(code[i])
-                tokens.append(Token(NAME, _shared_name(code, start, i, ending), file, start, flags, None))
+                    c = code[i]
+                text = self._spelling(start, i) if i - start > MAX_TOKEN else _shared_name(file, start, i, ending)
+                tokens.append(Token(NAME, text, file, start, flags, None))
                 flags = 0
                 continue
             if c == _NEWLINE:
@@ -221,29 +229,29 @@ class Lexer:
                     break
                 flags = LINE_START | SPACED
                 continue
-            following: i64 = ord(code[i])
+            following: i64 = code[i]
             if _is_digit(c) or (c == _DOT and _is_digit(following)):
                 i = _number_end(code, start)
-                tokens.append(Token(NUMBER, code[start:i], file, start, flags, None))
+                tokens.append(Token(NUMBER, self._spelling(start, i), file, start, flags, None))
                 flags = 0
                 continue
             if c == _SLASH and (following == _SLASH or following == _STAR):
                 i = self._comment_end(start)
                 flags |= SPACED
                 continue
-            kind: i64 = steps[c] if c < 128 else 0
+            kind: i64 = steps[c] if c != _QUESTION or ord(file.code[start]) == c else 0
             if kind:
                 if c == _HASH and flags & LINE_START:
                     i = start
                     break
-                while _SPACE < following < 128:
+                while following > _SPACE:
                     longer: i64 = steps[kind * 128 + following]
                     if not longer:
                         break
                     kind = longer
                     i += 1
-                    following = ord(code[i])
-                if c == _DOT and following == _DOT and ord(code[i + 1]) == _DOT:
+                    following = code[i]
+                if c == _DOT and following == _DOT and code[i + 1] == _DOT:
                     kind = _ELLIPSIS
                     i += 2
                 tokens.append(Token(kind, spelling[int(kind)], file, start, flags, None))
@@ -258,16 +266,21 @@ class Lexer:
                         i = -i
                     else:
                         kind = STRING if c == _QUOTE else CHARACTER
-                tokens.append(Token(kind, code[start:i], file, start, flags, None))
+                tokens.append(Token(kind, self._spelling(start, i), file, start, flags, None))
             flags = 0
         self.position = i
         return tokens
 
+    def _spelling(self, start: i64, end: i64) -> str:
+        if end - start > MAX_TOKEN:
+            self.diagnostics.error(Token(STRAY, "", self.file, start, 0, None), TOO_LONG)
+        return self.file.code[start:end]
+
     def _comment_end(self, start: i64) -> i64:
-        code = self.file.code
-        if ord(code[start + 1]) == _SLASH:
-            return code.find("\n", start)
-        end = code.find("*/", start + 2)
+        code = self.file.letters
+        if code[start + 1] == _SLASH:
+            return self.file.code.find("\n", start)
+        end = self.file.code.find("*/", start + 2)
         if end < 0:
             self.diagnostics.error(Token(STRAY, "/*", self.file, start, 0, None), "this comment is never closed")
             return len(code)
@@ -275,14 +288,14 @@ class Lexer:
 
     def skip_to_first_directive(self) -> bool:
         """Passes comments and white space. True if a # comes next."""
-        code = self.file.code
+        code = self.file.letters
         while not self.at_end():
-            if code.startswith(("//", "/*"), self.position):
+            if self.file.code.startswith(("//", "/*"), self.position):
                 self.position = self._comment_end(self.position)
-            elif ord(code[self.position]) <= _SPACE:
+            elif code[self.position] <= _SPACE:
                 self.position += 1
             else:
-                return ord(code[self.position]) == _HASH
+                return code[self.position] == _HASH
         return False
 
     def skip_to_conditional(self) -> None:
@@ -293,19 +306,19 @@ class Lexer:
             self._recall(self.scans, _SKIP)
 
     def _skip(self) -> None:
-        code = self.file.code
+        code = self.file.letters
         size: i64 = len(code)
         line_start = True
         hash_at: i64 = -1
         i: i64 = self.position
         while i < size:
-            c: i64 = ord(code[i])
+            c: i64 = code[i]
             if c <= _SPACE:
                 if c == _NEWLINE:
                     line_start = True
                     hash_at = -1
                 i += 1
-            elif c == _SLASH and (ord(code[i + 1]) == _SLASH or ord(code[i + 1]) == _STAR):
+            elif c == _SLASH and (code[i + 1] == _SLASH or code[i + 1] == _STAR):
                 i = self._comment_end(i)
             elif hash_at >= 0 and (c == _I or c == _E):
                 i = hash_at

@@ -36,6 +36,7 @@ class SourceFile:
         self.text = text  # as the user sees it
         self.included_from = included_from
         self.code = text  # what offsets count in: the lexer joins continued lines here
+        self.letters = b""  # `code` with a byte for each character, which the lexer reads faster
         self.joints: list[int] = []  # where in `code` a backslash and its newline were taken out
         self.marks: list[LineMark] = []
         self.line_starts: list[int] = []  # filled when a line number is first wanted

@@ -7,7 +7,7 @@ while its macro is off is painted, and stays unexpanded for good. Tokens that ar
 from __future__ import annotations
 
 from shadewright._shim import TYPE_CHECKING, Final, final
-from shadewright.front.lexer import lex
+from shadewright.front.lexer import MAX_TOKEN, TOO_LONG, lex
 from shadewright.front.preprocess.macros import Macros
 from shadewright.front.preprocessed import Macro
 from shadewright.front.tokens import CHARACTER, COMMA, HASH, HASH_HASH, LEFT_PAREN, NAME, NUMBER, RIGHT_PAREN, STRING
@@ -274,6 +274,8 @@ class Expander:
         left = out[right - 1]
         text = left.text + out[right].text
         self._spend(len(text), name)
+        if len(text) > MAX_TOKEN:
+            raise failure(TOO_LONG, name)
         kind = left.kind
         if kind != NAME or not text.isidentifier():
             tokens = lex("", text, Diagnostics())
