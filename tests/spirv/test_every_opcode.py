@@ -10,8 +10,7 @@ from spirv_samples import canonical
 import shadewright as sw
 from shadewright import Decoration, Op
 from shadewright.spirv.forms import form_of, is_note
-from shadewright.spirv.grammar import CORE, extended_set
-from shadewright.spirv.operands import PAIRS
+from shadewright.spirv.grammar import CORE, PAIRS, extended_set
 from shadewright.spirv.tables.extended import SETS
 from shadewright.spirv.writer import write
 

@@ -2,37 +2,32 @@
 
 from __future__ import annotations
 
-import struct
+from librt.strings import BytesWriter, write_u32_le
 
-from shadewright._shim import Final, final
-from shadewright.source.diagnostics import CompileError, Diagnostics, failure
+from shadewright._shim import EMPTY, Final, final
+from shadewright.source.diagnostics import MAX_SHOWN, CompileError, Diagnostics, failure
 from shadewright.source.suggest import nearest
 from shadewright.source.token import SourceFile, Token
-from shadewright.spirv.forms import ANY, HEADER_WORDS, MAGIC, form_of
+from shadewright.spirv.forms import ANY, MAGIC, form_of
 from shadewright.spirv.grammar import CORE, Entry, InstructionSet, Operand, Table
 from shadewright.spirv.graph import Module
 from shadewright.spirv.literals import FLOAT32, INT32, UINT32, NumberType, number_type, parse_number
-from shadewright.spirv.operands import PAIRS, grammar_of, operands_after
-from shadewright.spirv.reader import MAX_BOUND, read
+from shadewright.spirv.operands import grammar_of, operands_after
+from shadewright.spirv.reader import MAX_BOUND, MAX_INSTRUCTIONS, read
+from shadewright.spirv.scanner import END, ID, OPCODE, RAW, RESULT, STRING, Places, Scanner, numbered_ids
 from shadewright.spirv.spec import Op
 from shadewright.spirv.words import string_words, words_string
 
 LATEST: Final = 0x10600
 
-# Token.kind
-_WORD: Final = 0
-_ID: Final = 1
-_STRING: Final = 2
-_RAW: Final = 3  # !123
-_OPCODE: Final = 4
-_EQUALS: Final = 5
-_END: Final = 6
+_MOST_FAULTS: Final = 1000  # after these, the rest of the text is not read
+_HALF: Final = NumberType(16, False, 0)
 
 
 def assemble(text: str, path: str = "<input>", version: int | None = None) -> Module:
     """`version` defaults to that of a `; Version: 1.3` comment at the top, else to 1.6. `%7` keeps its number."""
     file = SourceFile(path, text)
-    return _Assembler(_tokens(file)).run(version or _stated_version(file.text))
+    return _Assembler(file).run(version or _stated_version(file.text))
 
 
 def _stated_version(text: str) -> int:
@@ -45,259 +40,297 @@ def _stated_version(text: str) -> int:
     return LATEST
 
 
-def _tokens(file: SourceFile) -> list[Token]:
-    text = file.text
-    tokens: list[Token] = []
-    size = len(text)
-    at = 0
-    while at < size:
-        first = ord(text[at])
-        start = at
-        at += 1
-        if first <= 32:
-            continue
-        if first == 59:  # ;
-            at = text.find("\n", at) + 1 or size
-            continue
-        if first == 34:  # "
-            while at < size and ord(text[at]) != 34:
-                at += 2 if ord(text[at]) == 92 else 1
-            if at >= size:
-                raise failure("this string has no closing quote", Token(_STRING, '"', file, start, 0, None))
-            at += 1
-            kind = _STRING
-        elif first == 61:
-            kind = _EQUALS
-        else:
-            while at < size and ord(text[at]) > 32 and ord(text[at]) not in (59, 61, 44, 40, 41):  # ; = , ( )
-                if first in (44, 40, 41):
-                    break
-                at += 1
-            kind = _ID if first == 37 else _RAW if first == 33 else _WORD
-            if first == 79 and at - start > 2 and ord(text[start + 1]) == 112 and 65 <= ord(text[start + 2]) <= 90:
-                kind = _OPCODE
-        tokens.append(Token(kind, text[start:at], file, start, 0, None))
-    tokens.append(Token(_END, "", file, len(text.rstrip()), 0, None))
-    return tokens
-
-
 @final
 class _Assembler:
-    def __init__(self, tokens: list[Token]) -> None:
-        self.tokens = tokens
-        self.at = 0
-        self.words = [0] * HEADER_WORDS
-        self.places: dict[int, Token] = {}  # as `read` wants them
-        self.ids: dict[str, int] = {}
-        self.number_types: dict[int, NumberType | None] = {}  # of types, and of values
+    def __init__(self, file: SourceFile) -> None:
+        self.scanner = Scanner(file)
+        self.out = BytesWriter()
+        self.places = Places()
+        self.taken = numbered_ids(file, MAX_BOUND)  # names fill the gaps between these
+        self.named = 0  # the latest number that a name was given
+        self.bound = 1
+        self.number_types: dict[int, NumberType] = {}
+        self.value_types: list[int] = []  # by id
         self.sets: dict[int, InstructionSet] = {}
         self.diagnostics = Diagnostics()
         self.faulty: set[int] = set()  # results whose instruction has had its error
+        # Of the current instruction:
+        self.name = self.scanner.token()
+        self.result = 0
+        self.first_id = 0
+        self.last_id = 0
+        self.literals: list[int] = []  # kept only for a number type or an imported set
+        self.keeps_literals = False
+        self.follows_from_a_fault = False
+        self.grammar = CORE
 
     def run(self, version: int) -> Module:
-        bound = self.number_ids()
-        while self.tokens[self.at].kind != _END:
-            start = self.at
+        scanner = self.scanner
+        for word in (MAGIC, version, 0, 0, 0):
+            self.write(word)
+        scanner.advance()
+        faults = 0
+        while scanner.kind != END and faults < _MOST_FAULTS:
             try:
                 self.instruction()
             except CompileError as error:
-                if not self.follows_from_a_fault(start):
-                    self.diagnostics.error(error.diagnostics[0].token, error.diagnostics[0].message)
-                self.faulty.add(self.ids.get(self.tokens[start].text, 0))
-                self.at = max(self.at, start + 1)
-                while self.has_operand():
-                    self.at += 1
+                faults += 1
+                self.recover(error)
         if self.diagnostics.errors:
             raise CompileError(self.diagnostics.items)
-        self.words[:HEADER_WORDS] = [MAGIC, version, 0, bound, 0]
-        self.places[len(self.words)] = self.tokens[self.at]
-        return read(struct.pack(f"<{len(self.words)}I", *self.words), self.places)
+        self.places.add(len(self.out) >> 2, scanner.token())
+        self.set_half(6, self.bound & 0xFFFF)
+        self.set_half(7, self.bound >> 16)
+        return read(self.out.getvalue(), self.places)
 
-    def follows_from_a_fault(self, start: int) -> bool:
-        return any([self.ids.get(token.text, -1) in self.faulty for token in self.tokens[start + 1 : self.at]])
+    def recover(self, error: CompileError) -> None:
+        if not self.follows_from_a_fault:
+            self.diagnostics.error(error.diagnostics[0].token, error.diagnostics[0].message)
+        self.faulty.add(self.result)
+        if self.scanner.start == self.name.offset:
+            self.scanner.advance()
+        while self.scanner.has_operand():
+            self.scanner.advance()
 
-    def number_ids(self) -> int:
-        """Names fill the gaps between the ids that are written as numbers. Returns the bound."""
-        first: dict[str, Token] = {}
-        for token in self.tokens:
-            if token.kind == _ID:
-                first.setdefault(token.text, token)
-        for name in first:
-            digits = name[1:]
-            if len(digits) < 8 and digits.isascii() and digits.isdigit() and digits[0] != "0":
-                if int(digits) < MAX_BOUND:
-                    self.ids[name] = int(digits)
-        taken = set(self.ids.values())
-        free = 0
-        for name, token in first.items():
-            if name not in self.ids:
-                free += 1
-                while free in taken:
-                    free += 1
-                self.ids[name] = free
-            self.places[-self.ids[name]] = token
-        return max(self.ids.values(), default=0) + 1
+    def write(self, word: int) -> None:
+        write_u32_le(self.out, word)
 
-    def has_operand(self) -> bool:
-        kind = self.tokens[self.at].kind
-        return kind != _END and kind != _OPCODE and not (kind == _ID and self.tokens[self.at + 1].kind == _EQUALS)
+    def write_all(self, words: list[int]) -> None:
+        for word in words:
+            write_u32_le(self.out, word)
+        if self.keeps_literals:
+            self.literals += words
 
-    def take(self) -> Token:
-        token = self.tokens[self.at]
-        if token.kind != _END:
-            self.at += 1
-        return token
+    def set_half(self, index: int, value: int) -> None:
+        """Changes 16 bits that were written before."""
+        self.out[2 * index] = value & 0xFF
+        self.out[2 * index + 1] = value >> 8
+
+    def error(self, message: str) -> CompileError:
+        return failure(message, self.scanner.token())
+
+    def id(self) -> int:
+        """The number of the current token. One that is written as a number keeps it."""
+        number: int = self.scanner.decimal(1)
+        if not 0 < number < MAX_BOUND:
+            name = self.scanner.word()
+            number = self.places.ids.get(name, 0)
+            if not number:
+                number = self.named + 1
+                while number < len(self.taken) and self.taken[number]:
+                    number += 1
+                self.named = self.places.ids[name] = number
+        if number >= self.bound:
+            self.bound = number + 1
+        return number
 
     def instruction(self) -> None:
-        words = self.words
-        start = len(words)
-        name = self.take()
-        result = None
-        if name.kind == _ID and self.tokens[self.at].kind == _EQUALS:
-            self.at += 1
-            result = name
-            name = self.take()
-        self.places[start] = name
-        if result is None and (name.kind == _RAW or name.text == "OpUnknown"):
-            self.raw_instruction(name)
+        scanner = self.scanner
+        start = len(self.out) >> 2
+        self.result = self.first_id = 0
+        self.follows_from_a_fault = self.keeps_literals = False
+        named_at = scanner.start
+        named_to = scanner.end
+        if scanner.kind == RESULT:
+            self.result = self.id()
+            scanner.advance()
+        name = self.name = scanner.token()
+        if len(self.places.tokens) == MAX_INSTRUCTIONS:
+            scanner.next = scanner.size
+            raise self.error(f"the module has more than {MAX_INSTRUCTIONS} instructions")
+        self.places.add(start, name)
+        if scanner.kind != OPCODE or name.text == "OpUnknown":
+            self.raw_instruction(start)
             return
-        if name.kind != _OPCODE:
-            raise failure(f"expected an instruction, found '{name.text or 'the end'}'", name)
-        entry = _entry(CORE.instructions, "instruction", name, name.text)
-        form = form_of(entry.value)
-        if form.numbered and result is None:
-            raise failure(f"{name.text} has a result: write '%name = {name.text}'", name)
-        if result is not None and not form.numbered:
+        entry = self.entry(CORE.instructions, "instruction", name.text)
+        op = entry.value
+        form = form_of(op)
+        if form.numbered and not self.result:
+            raise self.error(f"{name.text} has a result: write '%name = {name.text}'")
+        if self.result and not form.numbered:
+            result = Token(ID, scanner.text[named_at:named_to], scanner.file, named_at, 0, None)
             raise failure(f"{name.text} has no result to name", result)
-        words.append(0)
-        self.operands(name, entry, self.ids[result.text] if result is not None else 0, start)
-        if len(words) - start > ANY:
-            raise failure(f"{name.text} takes {len(words) - start} words; SPIR-V allows {ANY}", name)
-        words[start] = len(words) - start << 16 | entry.value
-        if result is not None:
-            self.remember(entry.value, self.ids[result.text], form.typed, start)
+        if op == Op.TypeInt or op == Op.TypeFloat or op == Op.ExtInstImport:
+            self.keeps_literals = True
+            self.literals = []
+        self.write(op)
+        self.grammar = CORE
+        scanner.advance()
+        if self.operands(entry.operands) and scanner.kind < RAW:  # a `!` word here starts an instruction
+            raise self.error(f"'{scanner.word()}' is one operand too many for {name.text}")
+        count = (len(self.out) >> 2) - start
+        if count > ANY:
+            raise failure(f"{name.text} takes {count} words; SPIR-V allows {ANY}", name)
+        self.set_half(2 * start + 1, count)
+        if form.typed or self.keeps_literals:
+            self.remember(op)
 
-    def remember(self, op: int, result: int, typed: bool, start: int) -> None:
+    def remember(self, op: int) -> None:
         """What later literals need to know."""
-        if typed:
-            self.number_types[result] = self.number_types.get(self.words[start + 1])
-        elif op == Op.TypeInt or op == Op.TypeFloat:
-            self.number_types[result] = number_type(op == Op.TypeFloat, self.words[start + 2 :])
+        if not self.keeps_literals:
+            if self.result >= len(self.value_types):
+                self.value_types += [0] * (self.result + 1)
+            self.value_types[self.result] = self.first_id
         elif op == Op.ExtInstImport:
-            self.sets[result] = grammar_of(words_string(self.words, start + 2))
+            self.sets[self.result] = grammar_of(words_string(self.literals))
+        elif (type := number_type(op == Op.TypeFloat, self.literals)) is not None:
+            self.number_types[self.result] = type
 
-    def raw_instruction(self, name: Token) -> None:
-        start = len(self.words)
-        if name.kind == _RAW:
-            self.raw_operand(name)
-        else:
-            opening, opcode, comma, count, closing = [self.take() for _ in range(5)]
-            if opening.text + comma.text + closing.text != "(,)":
-                raise failure("expected OpUnknown(opcode, word count)", name)
-            half = NumberType(16, False, 0)
-            self.words.append(_number(count, count.text, half)[0] << 16 | _number(opcode, opcode.text, half)[0])
-        while self.has_operand() and (name.kind == _RAW or len(self.words) - start < self.words[start] >> 16):
-            self.raw_operand(self.take())
-        if name.kind != _RAW and len(self.words) - start != self.words[start] >> 16:
-            raise failure(f"this instruction has {len(self.words) - start} words, not the number that it states", name)
+    def raw_instruction(self, start: int) -> None:
+        scanner = self.scanner
+        if self.result or (scanner.kind != RAW and scanner.kind != OPCODE):
+            raise self.error(f"expected an instruction, found '{scanner.word() or 'the end'}'")
+        if scanner.kind == RAW:
+            self.raw_operands()
+            return
+        tokens: list[Token] = []
+        for _ in range(5):
+            scanner.advance()
+            tokens.append(scanner.token())
+        if tokens[0].text + tokens[2].text + tokens[4].text != "(,)":
+            raise failure("expected OpUnknown(opcode, word count)", self.name)
+        count = _number(tokens[3], tokens[3].text, _HALF)[0]
+        self.write(count << 16 | _number(tokens[1], tokens[1].text, _HALF)[0])
+        scanner.advance()
+        while scanner.has_operand() and (len(self.out) >> 2) - start < count:
+            self.raw_operand()
+        written = (len(self.out) >> 2) - start
+        if written != count:
+            raise failure(f"this instruction has {written} words, not the number that it states", self.name)
 
-    def raw_operand(self, token: Token) -> None:
+    def raw_operands(self) -> None:
+        while self.scanner.has_operand():
+            self.raw_operand()
+
+    def raw_operand(self) -> None:
         """An operand that no grammar describes, as all are after a `!` word."""
-        if token.kind == _ID:
-            self.words.append(self.ids[token.text])
-        elif token.kind == _STRING:
-            self.words.extend(_string(token))
-        elif token.kind == _RAW:
-            self.words.extend(_number(token, token.text[1:], UINT32))
+        token = self.scanner.token()
+        if token.kind == ID:
+            self.write(self.id())
+        elif token.kind == STRING:
+            self.write_all(self.string())
+        elif token.kind == RAW:
+            self.write_all(_number(token, token.text[1:], UINT32))
         else:
             type = FLOAT32 if "." in token.text else INT32 if token.text.startswith("-") else UINT32
-            self.words.extend(_number(token, token.text, type))
+            self.write_all(_number(token, token.text, type))
+        self.scanner.advance()
 
-    def operands(self, name: Token, entry: Entry, result: int, start: int) -> None:
-        expected = entry.operands[::-1]  # a stack
-        grammar = CORE
-        while expected:
-            operand = expected.pop()
-            kind = operand.kind
-            if kind == "IdResult":
-                self.words.append(result)
-                continue
-            if not self.has_operand():
-                if operand.quantifier:
-                    continue
-                raise failure(f"{name.text} lacks its operand '{operand.name}'", name)
-            if operand.quantifier == "*":
-                expected.append(operand)
-            if kind in PAIRS:
-                expected.append(Operand(PAIRS[kind][1], "", operand.name))
-                kind = PAIRS[kind][0]
-            token = self.take()
-            if token.kind == _RAW:
-                self.raw_operand(token)
-                if kind == "IdResultType":
-                    self.words.append(result)
-                while self.has_operand():
-                    self.raw_operand(self.take())
-            elif kind.startswith("Id"):
-                if token.kind != _ID:
-                    raise failure(f"expected an id such as %x for '{operand.name}', found '{token.text}'", token)
-                self.words.append(self.ids[token.text])
-                continue
-            else:
-                if kind == "LiteralExtInstInteger":
-                    grammar = self.imported_set(self.tokens[self.at - 2])
-                    expected.clear()
-                self.literal(grammar, kind, token, start)
-                following = operands_after(grammar, kind, self.words[-1])
-                if following is not None:
-                    expected.extend(following[::-1])
-                    continue
-                while self.has_operand():
-                    self.raw_operand(self.take())
-            return
-        if self.has_operand() and self.tokens[self.at].kind != _RAW:  # a `!` word here starts an instruction
-            raise failure(f"'{self.tokens[self.at].text}' is one operand too many for {name.text}", self.take())
+    def operands(self, expected: list[Operand]) -> bool:
+        """False if the grammar was left on the way, and so the rest has been taken as it stands."""
+        scanner = self.scanner
+        for operand in expected:
+            if operand.is_result:
+                self.write(self.result)
+            elif scanner.has_operand():
+                if not self.operand(operand):
+                    return False
+                while operand.repeats and scanner.has_operand():
+                    if not self.operand(operand):
+                        return False
+                if operand.ends_the_row:
+                    break
+            elif operand.required:
+                raise failure(f"{self.name.text} lacks its operand '{operand.name}'", self.name)
+        return True
 
-    def imported_set(self, token: Token) -> InstructionSet:
-        imported = self.sets.get(self.ids[token.text])
+    def operand(self, operand: Operand) -> bool:
+        scanner = self.scanner
+        if scanner.kind == ID and operand.is_id:
+            number = self.last_id = self.id()
+            self.first_id = self.first_id or number
+            self.follows_from_a_fault = self.follows_from_a_fault or (len(self.faulty) > 0 and number in self.faulty)
+            self.write(number)
+            scanner.advance()
+            return True
+        if scanner.kind == RAW:
+            self.raw_operand()
+            if operand.kind == "IdResultType":
+                self.write(self.result)
+        elif operand.pair:
+            return self.operands(operand.pair)
+        elif operand.is_id:
+            raise self.error(f"expected an id such as %x for '{operand.name}', found '{scanner.word()}'")
+        else:
+            following = self.literal(operand.kind)
+            scanner.advance()
+            if following is not None:
+                return self.operands(following)
+        self.raw_operands()
+        return False
+
+    def literal(self, kind: str) -> list[Operand] | None:
+        """Returns the operands that it brings with it, or None if the grammar does not know its value."""
+        if kind == "LiteralInteger":
+            self.number(UINT32)
+        elif kind == "LiteralString":
+            self.write_all(self.string())
+        elif kind == "LiteralContextDependentNumber":
+            first = self.first_id  # a constant's type, or a switch's selector
+            type = self.number_types.get(first)
+            if type is None and first < len(self.value_types):
+                type = self.number_types.get(self.value_types[first])
+            if type is None:
+                raise self.error("this number needs an integer or floating-point type that is defined before it")
+            self.number(type)
+        elif kind == "LiteralFloat":
+            self.number(FLOAT32)
+        else:
+            word = self.enumerant(kind)
+            self.write_all([word])
+            return operands_after(self.grammar, kind, word)
+        return EMPTY
+
+    def enumerant(self, kind: str) -> int:
+        text = self.scanner.word()
+        if kind == "LiteralExtInstInteger":
+            self.grammar = self.imported_set()
+            if text[0].isdigit():
+                return _number(self.scanner.token(), text, UINT32)[0]
+            return self.entry(self.grammar.instructions, "extended instruction", text).value
+        if kind == "LiteralSpecConstantOpInteger":
+            return self.entry(CORE.instructions, "operation", "Op" + text).value
+        table = self.grammar.kinds[kind]
+        if not table.is_mask or "|" not in text:
+            return self.entry(table, kind, text).value
+        word = 0
+        for name in text.split("|"):
+            word |= self.entry(table, kind, name).value
+        return word
+
+    def imported_set(self) -> InstructionSet:
+        imported = self.sets.get(self.last_id)
         if imported is None:
-            raise failure(f"{token.text} is not the result of an earlier OpExtInstImport", token)
+            name = self.places.spelling(self.last_id)
+            start = self.scanner.text.rfind(name, 0, self.scanner.start)
+            token = Token(ID, name, self.scanner.file, start, 0, None)
+            raise failure(f"{name} is not the result of an earlier OpExtInstImport", token)
         return imported
 
-    def literal(self, grammar: InstructionSet, kind: str, token: Token, start: int) -> None:
-        words = self.words
-        text = token.text
-        if kind == "LiteralInteger" or (kind == "LiteralExtInstInteger" and text[0].isdigit()):
-            words.extend(_number(token, text, UINT32))
-        elif kind == "LiteralString":
-            if token.kind != _STRING:
-                raise failure(f"expected a string in quotes, found '{text}'", token)
-            words.extend(_string(token))
-        elif kind == "LiteralContextDependentNumber":
-            type = self.number_types.get(words[start + 1])
-            if type is None:
-                raise failure("this number needs an integer or floating-point type that is defined before it", token)
-            words.extend(_number(token, text, type))
-        elif kind == "LiteralFloat":
-            words.extend(_number(token, text, FLOAT32))
-        elif kind == "LiteralExtInstInteger":
-            words.append(_entry(grammar.instructions, "extended instruction", token, text).value)
-        elif kind == "LiteralSpecConstantOpInteger":
-            words.append(_entry(CORE.instructions, "operation", token, "Op" + text).value)
-        else:
-            table = grammar.kinds[kind]
-            word = 0
-            for name in text.split("|") if table.is_mask else [text]:
-                word |= _entry(table, kind, token, name).value
-            words.append(word)
+    def entry(self, table: Table, what: str, name: str) -> Entry:
+        entry = table.named(name)
+        if entry is None:
+            guess = nearest(name, table.values()) if self.diagnostics.errors < MAX_SHOWN else ""
+            raise self.error(f"unknown {what} '{name}'" + (f"; did you mean '{guess}'?" if guess else ""))
+        return entry
 
+    def number(self, type: NumberType) -> None:
+        small: int = self.scanner.decimal(0) if type.width == 32 and not type.exponent_bits else -1
+        token = self.scanner.token() if small < 0 else None
+        self.write_all([small] if token is None else _number(token, token.text, type))
 
-def _entry(table: Table, what: str, token: Token, name: str) -> Entry:
-    entry = table.named(name)
-    if entry is None:
-        guess = nearest(name, table.values())
-        raise failure(f"unknown {what} '{name}'" + (f"; did you mean '{guess}'?" if guess else ""), token)
-    return entry
+    def string(self) -> list[int]:
+        text = self.scanner.word()
+        if self.scanner.kind != STRING:
+            raise self.error(f"expected a string in quotes, found '{text}'")
+        if "\0" in text:
+            raise self.error("a string cannot hold a zero byte")
+        if "\\" in text:
+            text = "\\".join([part.replace("\\", "") for part in text.split("\\\\")])
+        try:
+            return string_words(text[1:-1])
+        except UnicodeEncodeError:
+            raise self.error("this string holds half of a surrogate pair, which UTF-8 cannot") from None
 
 
 def _number(token: Token, text: str, type: NumberType) -> list[int]:
@@ -305,10 +338,3 @@ def _number(token: Token, text: str, type: NumberType) -> list[int]:
         return parse_number(text, type)
     except ValueError as error:
         raise failure(f"cannot read '{token.text}': {error}", token) from None
-
-
-def _string(token: Token) -> list[int]:
-    text = token.text[1:-1]
-    if "\0" in text:
-        raise failure("a string cannot hold a zero byte", token)
-    return string_words("\\".join([part.replace("\\", "") for part in text.split("\\\\")]))

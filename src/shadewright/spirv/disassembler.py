@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-import struct
+from librt.strings import read_u32_le
 
 from shadewright._shim import Final, final
-from shadewright.spirv.forms import HEADER_WORDS, UNKNOWN, form_of, is_extended
+from shadewright.spirv.forms import HEADER_WORDS, form_of, is_extended
 from shadewright.spirv.friendly_names import friendly_names
-from shadewright.spirv.grammar import CORE, InstructionSet, op_name
+from shadewright.spirv.grammar import CORE, InstructionSet
 from shadewright.spirv.graph import Inst, Module
 from shadewright.spirv.literals import FLOAT32, number_type, spell_number
 from shadewright.spirv.operands import Description
 from shadewright.spirv.spec import Op
-from shadewright.spirv.words import string_words, words_string
+from shadewright.spirv.words import words_bytes
 
 _RESULT_COLUMN: Final = 15
+_MARGINS: Final = ["\n" + " " * width for width in range(_RESULT_COLUMN + 1)]
 # In these, spirv-as takes only one name for the mask of memory operands.
 _SINGLE_ACCESS: Final = (Op.CooperativeMatrixLoadTensorNV, Op.CooperativeMatrixStoreTensorNV)
 
@@ -22,78 +23,96 @@ _SINGLE_ACCESS: Final = (Op.CooperativeMatrixLoadTensorNV, Op.CooperativeMatrixS
 def disassemble(module: Module, *, raw_ids: bool = False) -> str:
     """Ids are named after what they are, unless `raw_ids` is set or an unknown instruction may refer to them."""
     data = module.to_bytes()
-    words = list(struct.unpack(f"<{len(data) >> 2}I", data))
-    printer = Printer(module, raw_ids or module.opaque)
-    lines = [
-        "; SPIR-V",
-        f"; Version: {module.version >> 16 & 0xFF}.{module.version >> 8 & 0xFF}",
-        f"; Generator: {module.generator >> 16}; {module.generator & 0xFFFF}",
-        f"; Bound: {module.bound}",
-        f"; Schema: {module.schema}",
-    ]
+    printer = _Printer(module, data, raw_ids or module.opaque)
+    printer.parts.append(
+        f"; SPIR-V\n; Version: {module.version >> 16 & 0xFF}.{module.version >> 8 & 0xFF}\n"
+        f"; Generator: {module.generator >> 16}; {module.generator & 0xFFFF}\n"
+        f"; Bound: {module.bound}\n; Schema: {module.schema}"
+    )
     at = HEADER_WORDS
-    while at < len(words):
-        end = at + (words[at] >> 16)
-        op = words[at] & 0xFFFF
-        result, text = printer.instruction(op, words[at + 1 : end])
-        if op == Op.Function:
-            lines.append("")
-        lines.append((result + " = " if result else "").rjust(_RESULT_COLUMN) + text)
+    while at < len(data) >> 2:
+        end = at + (printer.word(at) >> 16)
+        printer.instruction(printer.word(at) & 0xFFFF, at + 1, end)
         at = end
-    lines.append("")
-    return "\n".join(lines)
+    printer.parts.append("\n")
+    return "".join(printer.parts)
 
 
 @final
-class Printer:
-    """For a module whose nodes have their ids, as after `to_bytes`."""
+class _Printer:
+    """For a module whose nodes have their ids, as after `to_bytes`. Each part starts with the space before it."""
 
-    def __init__(self, module: Module, raw_ids: bool) -> None:
+    def __init__(self, module: Module, data: bytes, raw_ids: bool) -> None:
+        self.data = data
+        self.parts: list[str] = []
+        self.nodes: list[Inst | None] = [None] * module.bound
+        self.names = [""] * module.bound
         nodes = [inst for inst in module.instructions() if inst.id]
-        self.nodes = {inst.id: inst for inst in nodes}
-        self.names: dict[int, str] = {} if raw_ids else friendly_names(nodes)
+        for inst in nodes:
+            self.nodes[inst.id] = inst
+        if not raw_ids:
+            for number, name in friendly_names(nodes).items():
+                self.names[number] = " %" + name
+
+    def word(self, index: int) -> int:
+        return read_u32_le(self.data, index << 2)
 
     def name(self, number: int) -> str:
-        return "%" + (self.names.get(number) or str(number))
+        name = self.names[number]
+        if not name:
+            name = self.names[number] = " %" + str(number)
+        return name
 
-    def instruction(self, op: int, words: list[int]) -> tuple[str, str]:
-        """Its result's name, and the rest of its line."""
+    def instruction(self, op: int, start: int, end: int) -> None:
+        parts = self.parts
         form = form_of(op)
-        if form is UNKNOWN:
-            return "", " ".join([f"OpUnknown({op}, {len(words) + 1})"] + [str(word) for word in words])
-        parts = [op_name(op)]
-        if form.typed:
-            parts.append(self.name(words[0]))
-        start = (1 if form.typed else 0) + (1 if form.numbered else 0)
-        if len(words) - start <= min(form.ids, form.limit):
-            parts.extend([self.name(word) for word in words[start:]])
+        entry = CORE.instructions.get(op)
+        if op == Op.Function:
+            parts.append("\n")
+        first = start + (1 if form.typed else 0) + (1 if form.numbered else 0)
+        if form.numbered:
+            result = self.name(self.word(first - 1))
+            room = _RESULT_COLUMN - len(" = ") - len(result)
+            parts.append(_MARGINS[max(room, 0)])
+            parts.append(result if room >= 0 else result[1:])
+            parts.append(" = ")
         else:
-            self.operands(op, self.nodes.get(words[0]), words[start:], parts)
-        return self.name(words[start - 1]) if form.numbered else "", " ".join(parts)
+            parts.append(_MARGINS[_RESULT_COLUMN])
+        if entry is None:
+            parts.append(f"OpUnknown({op}, {end - start + 1})")
+            parts.extend([f" {self.word(index)}" for index in range(start, end)])
+            return
+        parts.append(entry.name)
+        if form.typed:
+            parts.append(self.name(self.word(start)))
+        if end - first <= form.ids and end - first <= form.limit:
+            for index in range(first, end):
+                parts.append(self.name(self.word(index)))
+        else:
+            self.operands(op, self.word(start), [self.word(index) for index in range(first, end)])
 
-    def operands(self, op: int, context: Inst | None, words: list[int], parts: list[str]) -> None:
-        """`context` is a constant's type or a switch's selector."""
-        first = self.nodes.get(words[0]) if op == Op.Switch or is_extended(op) else None
-        type = context.type if op == Op.Switch and context is not None else context
+    def operands(self, op: int, leading: int, words: list[int]) -> None:
+        """`leading` is the first word of all: a constant's type, or a switch's selector."""
+        first = self.nodes[words[0]] if op == Op.Switch or is_extended(op) else None
+        type = self.nodes[leading] if leading < len(self.nodes) else None
+        if op == Op.Switch and type is not None:
+            type = type.type
         description = Description(op, first, words, len(words), True)
         raw = False  # after one `!` word, spirv-as takes no more names of enumerants
         for slot in description.slots:
             if slot.is_id:
-                parts.append(self.name(words[slot.index]))
+                self.parts.append(self.name(words[slot.index]))
                 continue
             literal = words[slot.index : slot.index + slot.size]
             text = "" if raw or slot.name == "unknown" else spell_literal(description.grammar, slot.kind, literal, type)
-            if slot.kind == "LiteralExtInstInteger" and first is not None and _goes_by_number(first.string()):
-                text = str(literal[0])
+            if description.grammar.non_semantic and slot.kind == "LiteralExtInstInteger":
+                # Of these sets, spirv-as knows the instructions' names only in those that have revisions.
+                text = text if first is not None and first.string()[-1].isdigit() else str(literal[0])
             elif slot.kind == "MemoryAccess" and "|" in text and op in _SINGLE_ACCESS:
                 text = ""
             raw = not text
-            parts.append(text or " ".join([f"!{word}" for word in literal]))
-
-
-def _goes_by_number(name: str) -> bool:
-    """Of the non-semantic sets, spirv-as knows the instructions' names only in those that have revisions."""
-    return name.startswith("NonSemantic.") and not name[-1].isdigit()
+            self.parts.append(" ")
+            self.parts.append(text or " ".join([f"!{word}" for word in literal]))
 
 
 def spell_literal(grammar: InstructionSet, kind: str, words: list[int], type: Inst | None) -> str:
@@ -117,8 +136,11 @@ def spell_literal(grammar: InstructionSet, kind: str, words: list[int], type: In
 
 
 def _quoted(words: list[int]) -> str:
-    text = words_string(words)
-    # Text files keep neither bytes that are not UTF-8 nor carriage returns.
-    if "\r" in text or string_words(text.encode("utf-8", "replace").decode()) != words:
+    data = words_bytes(words).rstrip(b"\0")
+    try:
+        text = data.decode()
+    except UnicodeDecodeError:  # text files keep neither such bytes nor carriage returns
+        return ""
+    if "\r" in text or "\0" in text or len(data) >> 2 != len(words) - 1:
         return ""
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'

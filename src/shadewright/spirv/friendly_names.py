@@ -19,6 +19,8 @@ def friendly_names(nodes: list[Inst]) -> dict[int, str]:
     names: dict[int, str] = {}
     uses: dict[str, int] = {}
     for inst in nodes:
+        if not inst.notes and inst.op > Op.Constant:
+            continue
         wish = (inst.name or _description(inst, names))[:_LONGEST]
         if not wish:
             continue

@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
-from shadewright._shim import Final, final
+from shadewright._shim import EMPTY, Final, final
 from shadewright.spirv.tables import core
 
 NOT_IN_CORE: Final = 0xFFFFFFFF
+PAIRS: Final = {
+    "PairIdRefIdRef": ("IdRef", "IdRef"),
+    "PairIdRefLiteralInteger": ("IdRef", "LiteralInteger"),
+    "PairLiteralIntegerIdRef": ("LiteralContextDependentNumber", "IdRef"),
+}
 
 
 @final
@@ -14,6 +19,13 @@ class Operand:
         self.kind = kind  # "IdRef", "LiteralString", "StorageClass", ...
         self.quantifier = quantifier  # "", "?" or "*"
         self.name = name  # in snake case
+        self.required = not quantifier
+        self.repeats = quantifier == "*"
+        self.is_id = kind.startswith("Id")
+        self.is_result = kind == "IdResult"
+        self.is_plain = kind.startswith("Literal") and not kind.endswith(("InstInteger", "OpInteger"))  # brings no more
+        self.ends_the_row = kind == "LiteralExtInstInteger"  # the set's own operands take the place of the rest
+        self.pair: list[Operand] = [Operand(half, "", name) for half in PAIRS[kind]] if kind in PAIRS else EMPTY
 
 
 @final
@@ -47,6 +59,7 @@ class Table:
         self.is_mask = is_mask
         self._entries: dict[int, Entry] = {}
         self._values: dict[str, int] = {}
+        self._named: dict[str, Entry] = {}
 
     def get(self, value: int) -> Entry | None:
         entry = self._entries.get(value)
@@ -61,7 +74,12 @@ class Table:
         return self._values
 
     def named(self, name: str) -> Entry | None:
-        return self.get(self.values().get(name, -1))
+        entry = self._named.get(name)
+        if entry is None:
+            entry = self.get(self.values().get(name, -1))
+            if entry is not None:
+                self._named[name] = entry
+        return entry
 
     def parse(self, text: str) -> int:
         """The value of a name, or of a mask's names joined by `|`. -1 if one is unknown."""
@@ -72,7 +90,10 @@ class Table:
 
     def spell(self, word: int) -> str:
         """The opposite of `parse`; empty if the value is unknown."""
-        entries = self.entries_in(word) or [self.get(0)]
+        single = self.get(word)
+        if single is not None:
+            return single.name
+        entries = self.entries_in(word) or [None]
         return "" if None in entries else "|".join([entry.name for entry in entries if entry is not None])
 
     def entries_in(self, word: int) -> list[Entry | None]:
@@ -96,6 +117,8 @@ _EXTENDED: Final[dict[str, InstructionSet]] = {}
 
 def extended_set(name: str) -> InstructionSet | None:
     """The set that OpExtInstImport names. Some names end in a revision number, which is passed over."""
+    if name in _EXTENDED:
+        return _EXTENDED[name]
     from shadewright.spirv.tables.extended import SETS
 
     if name not in SETS and name.startswith("NonSemantic."):

@@ -6,7 +6,7 @@ import math
 
 from shadewright._shim import Final, final
 from shadewright.spirv.spec import FPEncoding
-from shadewright.spirv.words import bits_float, number_words, words_integer
+from shadewright.spirv.words import bits_float, float_bits, number_words, words_integer
 
 
 @final
@@ -35,6 +35,7 @@ _EXPONENT_BITS: Final = {
     (8, FPEncoding.Float8E5M2EXT): 5,
 }
 _MAX_WIDTH: Final = 1 << 12  # of an integer; no one's is wider, and Python would refuse to print it
+_NUDGE: Final = 2.0**-52
 _FAR: Final = 1 << 12  # an exponent beyond every format
 
 
@@ -78,25 +79,34 @@ def _hexadecimal_float(digits: str, type: NumberType) -> int:
     mantissa, _, power = digits.partition("p")
     whole, _, fraction = mantissa.partition(".")
     exponent = _digits(power, 10) - 4 * len(fraction)
-    bits = _encode(_digits(whole + fraction, 16), 1, max(min(exponent, _FAR), -_FAR - 4 * len(mantissa)), type, False)
+    bits = _encode(_digits(whole + fraction, 16), 1, max(min(exponent, _FAR), -_FAR - 4 * len(mantissa)), type)
     return bits if bits < 1 << type.width - 1 else _infinity(type)
 
 
 def _decimal_float(digits: str, type: NumberType) -> int:
     """As in spirv-as, a type narrower than 32 bits takes the nearest float32 and rounds that toward zero."""
-    mantissa, marker, power = digits.partition("e")
-    whole, _, fraction = mantissa.partition(".")
-    numerator = _digits(whole + fraction, 10)
-    exponent = max(min((_digits(power, 10) if marker else 0) - len(fraction), _FAR), -_FAR - len(mantissa))
+    try:
+        value = float(digits)
+    except ValueError:
+        raise ValueError("it is not a number of this type") from None
     wide = type if type.width >= 32 else FLOAT32
-    scale: int = 10 ** abs(exponent)
-    bits = _encode(numerator * scale, 1, 0, wide, True) if exponent >= 0 else _encode(numerator, scale, 0, wide, True)
+    bits = float_bits(value if wide.width == 64 else _off_the_tie(value, digits), wide.width)
     if bits < _infinity(wide) and wide is not type:
         numerator, denominator = bits_float(bits, 32).as_integer_ratio()
-        bits = _encode(numerator, denominator, 0, type, False)
+        bits = _encode(numerator, denominator, 0, type)
     if bits >= _infinity(type):
         raise ValueError(f"it is too large for a {type.width}-bit float")
     return bits
+
+
+def _off_the_tie(value: float, digits: str) -> float:
+    """The nearest double may lie halfway between two float32 values when the digits do not."""
+    if float_bits(value * (1.0 - _NUDGE), 32) == float_bits(value * (1.0 + _NUDGE), 32):
+        return value
+    from decimal import Decimal
+
+    side = int(Decimal(digits).compare(Decimal(value)))
+    return math.nextafter(value, side * math.inf) if side and not float_bits(value, 64) & 1 else value
 
 
 def _infinity(type: NumberType) -> int:
@@ -104,8 +114,8 @@ def _infinity(type: NumberType) -> int:
     return 0x7F if type.exponent_bits == 4 else ((1 << type.exponent_bits) - 1) << type.fraction_bits
 
 
-def _encode(numerator: int, denominator: int, power: int, type: NumberType, nearest: bool) -> int:
-    """The bits of numerator / denominator * 2**power, which carry on past the exponent's field if it is too large."""
+def _encode(numerator: int, denominator: int, power: int, type: NumberType) -> int:
+    """The bits of numerator / denominator * 2**power, rounded toward zero. Too large an exponent spills over."""
     if numerator == 0:
         return 0
     top = numerator.bit_length() - denominator.bit_length()
@@ -114,9 +124,7 @@ def _encode(numerator: int, denominator: int, power: int, type: NumberType, near
     exponent = max(top + power, 1 - type.bias)
     shift = type.fraction_bits + power - exponent
     denominator <<= max(-shift, 0)
-    significand, rest = divmod(numerator << max(shift, 0), denominator)
-    if nearest and 2 * rest + (significand & 1) > denominator:
-        significand += 1
+    significand = (numerator << max(shift, 0)) // denominator
     return (exponent + type.bias - 1 << type.fraction_bits) + significand
 
 

@@ -2,31 +2,27 @@
 
 from __future__ import annotations
 
-from shadewright._shim import Final, final
+from shadewright._shim import Final, final, mypyc_attr
 from shadewright.spirv.grammar import CORE, InstructionSet, Operand, extended_set
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.spec import Op
 from shadewright.spirv.words import string_length
 
-PAIRS: Final = {
-    "PairIdRefIdRef": ("IdRef", "IdRef"),
-    "PairIdRefLiteralInteger": ("IdRef", "LiteralInteger"),
-    "PairLiteralIntegerIdRef": ("LiteralContextDependentNumber", "IdRef"),
-}
 _MORE_IDS: Final = Operand("IdRef", "*", "arguments")
 _UNKNOWN_WORDS: Final = Operand("LiteralInteger", "*", "unknown")
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Slot:
     """One operand: `args[index]` if it is an id, else `words[index : index + size]`."""
 
-    def __init__(self, kind: str, operand: Operand, index: int, size: int, depth: int) -> None:
-        self.kind = kind
+    def __init__(self, operand: Operand, repeats: bool, index: int, size: int, depth: int) -> None:
+        self.kind = operand.kind
         self.name = operand.name
-        self.repeats = operand.quantifier == "*"
+        self.repeats = repeats
         self.depth = depth  # 1 for an enumerant's parameter
-        self.is_id = kind.startswith("Id")
+        self.is_id = operand.is_id
         self.index = index
         self.size = size
 
@@ -53,34 +49,38 @@ class Description:
         self._take_all(entry.inputs if entry is not None else [_UNKNOWN_WORDS])
         if self._left and not self._unknown and not self.problem:
             self.problem = "it has too many operands"
-        self._take_all([_UNKNOWN_WORDS])
+        if self._left:
+            self._take_all([_UNKNOWN_WORDS])
 
     def _take_all(self, operands: list[Operand]) -> None:
         for operand in operands:
-            if not operand.quantifier or (operand.quantifier == "?" and self._left):
-                self._take(operand.kind, operand)
-            while operand.quantifier == "*" and self._left and not self.problem:
-                self._take(operand.kind, operand)
-            if operand.kind == "LiteralExtInstInteger":
+            if operand.repeats:
+                while self._left and not self.problem:
+                    self._take(operand, True)
+            elif operand.required or self._left:
+                self._take(operand, False)
+            if operand.ends_the_row:
                 return
 
-    def _take(self, kind: str, operand: Operand) -> None:
-        name = operand.name
-        if kind in PAIRS:
-            self._take(PAIRS[kind][0], operand)
-            self._take(PAIRS[kind][1], operand)
-        elif kind.startswith("Id"):
-            if self._fits(1, name):
-                self.slots.append(Slot(kind, operand, self._next_word if self._flat else self._next_id, 1, self._depth))
+    def _take(self, operand: Operand, repeats: bool) -> None:
+        if operand.is_id:
+            if self._fits(1, operand.name):
+                self.slots.append(
+                    Slot(operand, repeats, self._next_word if self._flat else self._next_id, 1, self._depth)
+                )
                 self._next_id += 1
                 self._next_word += 1 if self._flat else 0
+        elif operand.pair:
+            for half in operand.pair:
+                self._take(half, repeats)
         else:
             start = self._next_word
-            size = self._literal_size(kind)
-            if self._fits(size if start + size <= len(self._words) else self._left + 1, name):
-                self.slots.append(Slot(kind, operand, start, size, self._depth))
+            size = self._literal_size(operand.kind)
+            if self._fits(size if start + size <= len(self._words) else self._left + 1, operand.name):
+                self.slots.append(Slot(operand, repeats, start, size, self._depth))
                 self._next_word += size
-                self._take_following(kind, self._words[start])
+                if not operand.is_plain:
+                    self._take_following(operand.kind, self._words[start])
 
     def _fits(self, size: int, name: str) -> bool:
         if size > self._left:
@@ -130,9 +130,13 @@ def operands_after(grammar: InstructionSet, kind: str, word: int) -> list[Operan
     if kind == "LiteralSpecConstantOpInteger":
         entry = CORE.instructions.get(word) if word != Op.SpecConstantOp else None
         return entry.inputs if entry is not None else None
-    if kind in grammar.kinds and None in grammar.kinds[kind].entries_in(word):
-        return None
-    return known_parameters(grammar, kind, word)
+    table = grammar.kinds.get(kind)
+    if table is None:
+        return []
+    entry = table.get(word)
+    if entry is not None:
+        return entry.inputs
+    return None if None in table.entries_in(word) else known_parameters(grammar, kind, word)
 
 
 def known_parameters(grammar: InstructionSet, kind: str, word: int) -> list[Operand]:

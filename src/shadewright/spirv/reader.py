@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-import gc
-import struct
-
 from librt.strings import read_u32_le
 
-from shadewright._shim import EMPTY, Final, final
+from shadewright._shim import EMPTY, TYPE_CHECKING, Final, final
 from shadewright.source.diagnostics import CompileError, failure
-from shadewright.source.token import Token
 from shadewright.spirv.flow import is_aside
 from shadewright.spirv.forms import (
     ANNOTATIONS,
@@ -31,31 +27,33 @@ from shadewright.spirv.spec import ExecutionMode, Op
 from shadewright.spirv.tables.forms import PARAMETER_COUNTS
 from shadewright.spirv.words import string_words
 
+if TYPE_CHECKING:
+    from shadewright.spirv.scanner import Places
+
+MAX_INSTRUCTIONS: Final = 2_000_000  # with the decorations that groups give
 MAX_BOUND: Final = 0x400000  # the specification's own limit
 _UNDEFINED: Final = -1  # the opcode of a node that so far is only referred to
 _STD450_OPERANDS: Final = PARAMETER_COUNTS["GLSL.std.450"]
 _DECORATION_WORDS: Final = PARAMETER_COUNTS["Decoration"]
 
 
-def read(data: bytes, places: dict[int, Token] | None = None) -> Module:
-    """For a module that was assembled, `places` has each instruction's place in the text, by its word offset."""
+def read(data: bytes, places: Places | None = None) -> Module:
+    """`places` locates errors in the text of a module that was assembled."""
     count = len(data) >> 2
     if count < HEADER_WORDS or len(data) & 3:
         raise failure(f"word {count}: not a SPIR-V module: {len(data)} bytes are no header and whole words")
     if data[0] == MAGIC >> 24:
-        data = struct.pack(f"<{count}I", *struct.unpack(f">{count}I", data))
-    collecting = gc.isenabled()
-    gc.disable()  # nothing here becomes garbage, and looking for it would double the time
-    try:
-        return _Reader(data, places).read()
-    finally:
-        if collecting:
-            gc.enable()
+        from array import array
+
+        words = array("I", data)
+        words.byteswap()
+        data = words.tobytes()
+    return _Reader(data, places).read()
 
 
 @final
 class _Reader:
-    def __init__(self, data: bytes, places: dict[int, Token] | None) -> None:
+    def __init__(self, data: bytes, places: Places | None) -> None:
         self.data = data
         self.places = places
         self.count = len(data) >> 2
@@ -65,6 +63,7 @@ class _Reader:
         self.awaited: list[Inst] = []  # nodes used before their definition
         self.awaited_at: list[int] = []
         self.std450: Inst | None = None
+        self.room = MAX_INSTRUCTIONS
 
     def word(self, index: int) -> int:
         return read_u32_le(self.data, index << 2)
@@ -77,7 +76,7 @@ class _Reader:
     def error(self, message: str) -> CompileError:
         if self.places is None:
             return failure(f"word {self.at}: {message}")
-        return failure(message, self.places.get(self.at))
+        return failure(message, self.places.at(self.at))
 
     def damaged(self, problem: str) -> CompileError:
         from shadewright.spirv.grammar import op_name
@@ -93,7 +92,7 @@ class _Reader:
         if not 0 < module.bound <= MAX_BOUND:
             self.at = 3
             raise self.error(f"the id bound is {module.bound}; it must be from 1 to {MAX_BOUND}")
-        self.nodes = [None] * module.bound
+        self.nodes = [None] * min(module.bound, self.count)  # a huge bound costs nothing until an id needs it
         self.at = HEADER_WORDS
         self.read_declarations()
         self.read_functions()
@@ -104,7 +103,10 @@ class _Reader:
             if node.op == _UNDEFINED:
                 self.keep_notes_of(node)
         for inst in module.annotations:
-            apply_group(inst)
+            if inst.op == Op.GroupDecorate or inst.op == Op.GroupMemberDecorate:
+                self.at = module.positions[inst]
+                self.spend(len(inst.args[0].notes) * len(inst.args))
+                apply_group(inst)
         return module
 
     def check_awaited(self, node: Inst) -> None:
@@ -117,9 +119,7 @@ class _Reader:
             raise self.error(f"the type {self.spelling(node.id)} is used before its definition")
 
     def spelling(self, number: int) -> str:
-        """The assembler files the first mention of each id under its negative."""
-        place = self.places.get(-number) if self.places is not None else None
-        return f"%{number}" if place is None else place.text
+        return f"%{number}" if self.places is None else self.places.spelling(number)
 
     def keep_notes_of(self, node: Inst) -> None:
         """A node that is in no section would take its notes with it."""
@@ -215,7 +215,9 @@ class _Reader:
 
     def node(self, number: int) -> Inst:
         if not 0 < number < len(self.nodes):
-            raise self.error(f"%{number} lies outside the id bound, {len(self.nodes)}")
+            if not 0 < number < self.module.bound:
+                raise self.error(f"%{number} lies outside the id bound, {self.module.bound}")
+            self.nodes += [None] * (min(2 * number, self.module.bound) - len(self.nodes))
         node = self.nodes[number]
         if node is None:
             node = self.nodes[number] = Inst(_UNDEFINED, None, EMPTY, EMPTY)
@@ -229,7 +231,21 @@ class _Reader:
             self.awaited_at.append(self.at)
         return node
 
+    def references(self, start: int, end: int) -> list[Inst]:
+        """A list that is written out is allocated once, and no larger than it must be."""
+        if end - start == 1:
+            return [self.reference(self.word(start))]
+        if end - start == 2:
+            return [self.reference(self.word(start)), self.reference(self.word(start + 1))]
+        return [self.reference(self.word(index)) for index in range(start, end)]
+
+    def spend(self, instructions: int) -> None:
+        self.room -= instructions
+        if self.room < 0:
+            raise self.error(f"the module has more than {MAX_INSTRUCTIONS} instructions")
+
     def end_of_instruction(self, least: int) -> int:
+        self.spend(1)
         end = self.at + (self.word(self.at) >> 16)
         if end > self.count:
             raise self.damaged(f"its {end - self.at} words run past the end of the module")
@@ -256,7 +272,7 @@ class _Reader:
             self.irregular_operands(op, inst, start, end)
         elif start < end:
             first_literal = min(start + form.ids, end)
-            args = inst.args = [self.reference(self.word(index)) for index in range(start, first_literal)]
+            args = inst.args = self.references(start, first_literal)
             if first_literal < end:
                 after_literals = min(first_literal + form.literals, end)
                 inst.words = self.words(first_literal, after_literals)
@@ -266,7 +282,7 @@ class _Reader:
                     self.check_last_operand(form, start + form.last, end)
         inst.op = op  # only now, so that a node that refers to itself counts as awaited
         if self.places is not None:
-            inst.origin = self.places.get(self.at)
+            inst.origin = self.places.at(self.at)
         self.at = end
         return inst
 

@@ -23,10 +23,10 @@ def string_words(text: str) -> list[int]:
 
 
 def words_string(words: list[int], start: int = 0) -> str:
-    return _bytes_of(words[start:]).partition(b"\0")[0].decode("utf-8", "surrogateescape")
+    return words_bytes(words[start:]).partition(b"\0")[0].decode("utf-8", "surrogateescape")
 
 
-def _bytes_of(words: list[int]) -> bytes:
+def words_bytes(words: list[int]) -> bytes:
     writer = BytesWriter()
     for word in words:
         write_u32_le(writer, word)
@@ -60,7 +60,7 @@ def float_bits(value: float, width: int) -> int:
 
 def bits_float(bits: int, width: int) -> float:
     if width == 32:
-        return read_f32_le(_bytes_of([bits]), 0)
+        return read_f32_le(words_bytes([bits]), 0)
     import struct
 
     as_float, as_integer = _FLOAT_FORMATS[width]

@@ -7,10 +7,10 @@ from shadewright.source.suggest import nearest
 from shadewright.spirv.constants import scalar_value
 from shadewright.spirv.disassembler import spell_literal
 from shadewright.spirv.forms import form_of
-from shadewright.spirv.grammar import CORE, InstructionSet, Operand, Table, op_name
+from shadewright.spirv.grammar import CORE, PAIRS, InstructionSet, Operand, Table, op_name
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.literals import FLOAT32, UINT32, NumberType, number_type, parse_number
-from shadewright.spirv.operands import PAIRS, Slot, describe, grammar_of, operands_after
+from shadewright.spirv.operands import Slot, describe, grammar_of, operands_after
 from shadewright.spirv.spec import Op
 from shadewright.spirv.words import bits_float, float_bits, number_words, string_words
 

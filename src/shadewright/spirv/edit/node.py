@@ -7,9 +7,9 @@ from shadewright.source.lines import location
 from shadewright.spirv.edit.encoding import EditError, Encoder, decode, flatten, with_operand
 from shadewright.spirv.edit.grammar_names import OperandNames
 from shadewright.spirv.forms import form_of, is_extended
-from shadewright.spirv.grammar import CORE, enumerant_name, op_name
+from shadewright.spirv.grammar import CORE, PAIRS, enumerant_name, op_name
 from shadewright.spirv.graph import IMPLIED, NAME, WHOLE, Inst, Note
-from shadewright.spirv.operands import PAIRS, describe, grammar_of
+from shadewright.spirv.operands import describe, grammar_of
 from shadewright.spirv.spec import Decoration, Op
 
 if TYPE_CHECKING:

@@ -87,6 +87,8 @@ def _check_declarations(module: Module, checker: Checker) -> None:
                 checker.instruction(inst, signature_of(inst.op))
     for entry in module.entry_points:
         _check_entry_point(entry)
+        if not any([inst.op == Op.MemoryModel for inst in module.memory_model[:1]]):
+            raise Fault(entry, "needs an OpMemoryModel before it")
 
 
 def _check_globals(insts: list[Inst], checker: Checker) -> None:

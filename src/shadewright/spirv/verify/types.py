@@ -59,7 +59,7 @@ def define_plainly(type: Inst) -> str:
 
 def _number(type: Inst) -> str:
     width = type.words[0]
-    if type.op == Op.TypeInt and (not 0 < width <= FIELD or type.words[1] > 1):
+    if type.op == Op.TypeInt and (width not in (8, 16, 32, 64) or type.words[1] > 1):
         return "has an impossible width or signedness"
     if type.op == Op.TypeFloat and width not in (16, 32, 64) and not (len(type.words) > 1 and 4 <= width <= 8):
         return "has an impossible width"
