@@ -5,7 +5,7 @@ from __future__ import annotations
 from shadewright._shim import EMPTY, Final, final
 from shadewright.spirv.graph import Inst
 
-_VENDORS: Final = ("EXT", "ARB", "AMD", "NV")
+_VENDORS: Final = ("EXT", "ARB", "AMD", "NV", "QCOM")
 _LONGEST: Final = 1000  # glslang's limit is 1,024, and a suffix may follow
 
 

@@ -9,7 +9,7 @@ from shadewright.back.expr import Expr, binary, call, field, subscript, ternary
 from shadewright.back.glsl.dialect import Dialect
 from shadewright.back.glsl.packing import Packing
 from shadewright.back.glsl.survey import Survey
-from shadewright.back.glsl.tables.keywords import EXTENSION_FAMILIES, KEYWORDS, OLD_RESERVED, RESERVED
+from shadewright.back.glsl.tables.keywords import ES_RESERVED, EXTENSION_FAMILIES, KEYWORDS, OLD_RESERVED, RESERVED
 from shadewright.back.glsl.tables.spellings import CONSTANT_ROWS, GATED, SPELLINGS
 from shadewright.back.images import is_image_access
 from shadewright.back.language import literal
@@ -41,8 +41,9 @@ _MOST_CASES: Final = 64
 
 class GlslWriter(Writer):
     def __init__(self, program: Program, dialect: Dialect, packing: Packing, survey: Survey) -> None:
-        names = Namer(RESERVED if dialect.number > 100 else OLD_RESERVED, _PREFIXES)
-        names.families = EXTENSION_FAMILIES
+        strict = dialect.es and dialect.number >= 310
+        names = Namer(ES_RESERVED if strict else RESERVED if dialect.number > 100 else OLD_RESERVED, _PREFIXES)
+        names.families = [""] if strict else EXTENSION_FAMILIES
         super().__init__(program, dialect.title, names, SPELLINGS)
         self.dialect = dialect
         self.packing = packing

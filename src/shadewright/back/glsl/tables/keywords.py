@@ -12,6 +12,7 @@ queuefamilycoherent rayPayloadEXT rayPayloadInEXT rayQueryEXT readonly resource 
 sampler samplerShadow samplerExternalOES shadercallcoherent shared short sizeof smooth static struct subgroupcoherent
 subroutine superp switch taskPayloadSharedEXT template terminateInvocation terminateRayEXT this true typedef uint
 uniform union unsigned using varying void volatile while workgroupcoherent writeonly VULKAN
+attachmentEXT iattachmentEXT uattachmentEXT pervertexNV tileImageEXT
 int8_t uint8_t int16_t uint16_t int32_t uint32_t int64_t uint64_t float16_t float32_t float64_t
 """
 _VECTORS = ["", *"b i u d h f i8 u8 i16 u16 i32 u32 i64 u64 f16 f32 f64".split()]
@@ -76,3 +77,11 @@ RESERVED = OLD_RESERVED.union(
     [f"subgroup{scan}{name}" for scan in ("", "Inclusive", "Exclusive", "Clustered") for name in _COMBINING],
     ["subgroup" + name for name in _SUBGROUP.split()],
 )
+
+# ESSL lets no global hide a function, and glslang declares every extension's from 3.10 on.
+_INTEGER_FUNCTIONS = """
+absoluteDifference addSaturate average averageRounded countLeadingZeros countTrailingZeros multiply32x16
+subtractSaturate controlBarrierArrive controlBarrierWait halfBitsToInt16 halfBitsToUint16 int16BitsToHalf
+uint16BitsToHalf
+"""
+ES_RESERVED = RESERVED.union(_INTEGER_FUNCTIONS.split())

@@ -36,7 +36,7 @@ atomicAdd atomicAnd atomicCompareExchangeWeak atomicExchange atomicLoad atomicMa
 atomicSub atomicXor quadBroadcast quadSwapDiagonal quadSwapX quadSwapY subgroupAdd subgroupAll subgroupAnd subgroupAny
 subgroupBallot subgroupBroadcastFirst subgroupElect subgroupExclusiveAdd subgroupExclusiveMul subgroupInclusiveAdd
 subgroupInclusiveMul subgroupMax subgroupMin subgroupMul subgroupOr subgroupShuffle subgroupShuffleDown
-subgroupShuffleUp subgroupShuffleXor subgroupXor
+subgroupShuffleUp subgroupShuffleXor subgroupXor RAY_FLAG_NONE
 """
 _VECTORS = [f"vec{rows}{suffix}" for rows in "234" for suffix in "iufh"]
 _MATRICES = [f"mat{columns}x{rows}{suffix}" for columns in "234" for rows in "234" for suffix in "fh"]
