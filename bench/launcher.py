@@ -7,6 +7,15 @@ import os
 import sys
 
 
+def _orphans():
+    """The usage of each process that a command did not wait for, as `isa` does not for LLVM's."""
+    while True:
+        try:
+            yield os.wait4(-1, 0)[2]
+        except ChildProcessError:
+            return
+
+
 def main(source: str, words: list[str]) -> None:
     commands = [command.strip("\0").split("\0") for command in "\0".join(words).split("&&")]
     streams = [(os.POSIX_SPAWN_OPEN, 0, source, os.O_RDONLY, 0), (os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
@@ -18,8 +27,9 @@ def main(source: str, words: list[str]) -> None:
                 os.kill(os.getpid(), os.WTERMSIG(status))
             if status:
                 sys.exit(os.waitstatus_to_exitcode(status))
-            seconds += usage.ru_utime + usage.ru_stime
-            peak = max(peak, usage.ru_maxrss)
+            usages = [usage, *_orphans()]
+            seconds += sum(each.ru_utime + each.ru_stime for each in usages)
+            peak = max(peak, sum(each.ru_maxrss for each in usages))
         print(seconds, peak, flush=True)
 
 

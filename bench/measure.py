@@ -1,6 +1,7 @@
 """CPU time and peak memory of one route on one shader."""
 
 import contextlib
+import ctypes
 import functools
 import math
 import os
@@ -22,6 +23,7 @@ from bench.routes import Route
 MOST_ROUNDS, FEWEST_ROUNDS = 9, 3
 WARM_ANYWAY = 1  # seconds; a shorter first run does not count, since it loads libraries and tables
 LONG_RUN = {"ours": 2.5, "theirs": 1.5}  # seconds; such a run is not repeated
+PR_SET_CHILD_SUBREAPER = 36
 PROFILES = {"vert": "vs_6_0", "frag": "ps_6_0", "comp": "cs_6_0"}
 PATH = os.pathsep.join([str(Path(sys.executable).parent), str(REFS / "bin"), os.environ["PATH"]])
 # A child inherits its parent's peak, so a process that is smaller than anything measured starts the commands.
@@ -40,6 +42,10 @@ class Figures:
         return statistics.median(self.rounds)
 
 
+def _adopt_orphans() -> None:
+    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+
 class _Runner:
     """A process that runs one side as often as it is told, so that a side that crashes or is stopped costs one cell."""
 
@@ -47,7 +53,9 @@ class _Runner:
         self.figures, self.limit, self.spent = Figures(), limit, 0.0
         self.errors = tempfile.TemporaryFile("w+", errors="replace")
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": self.errors}
-        self.process = subprocess.Popen(command, text=True, cwd=Path(__file__).parent.parent, **pipes)
+        self.process = subprocess.Popen(
+            command, text=True, cwd=Path(__file__).parent.parent, preexec_fn=_adopt_orphans, **pipes
+        )
 
     def run(self, count: int) -> float:
         """The seconds of one run."""

@@ -1,4 +1,6 @@
 import random
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -154,6 +156,18 @@ def test_the_module_is_unchanged(path):
     ragged = "\n".join(line.strip() for line in text.split("\n"))
     options = {"lang": "glsl", "stage": path.suffix[1:], "include_dirs": [str(path.parent)]}
     assert sw.compile(format_source(ragged, "\t"), **options).to_bytes() == sw.compile(text, **options).to_bytes()
+
+
+def test_a_folder_can_be_checked_for_changed_modules(tmp_path):
+    def check(folder):
+        command = [sys.executable, "-m", "bench.formatted", folder]
+        return subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True, check=False)
+
+    assert check("examples").returncode == 0
+    # The one known way to change a meaning: a macro that quotes its argument, from another file.
+    (tmp_path / "quote.h").write_text("#define QUOTE(x) #x\n")
+    (tmp_path / "a.hlsl").write_text('#include "quote.h"\nstring s = QUOTE(a+b);\n')
+    assert "a.hlsl: formatting changes its meaning" in check(tmp_path).stdout
 
 
 def test_command(tmp_path, capsys):

@@ -180,6 +180,20 @@ async def test_code_lens_for_each_entry_point(editor):
     assert "VGPRs" in (await editor.client.code_lens_resolve_async(lenses[1])).command.title
 
 
+async def test_code_lens_for_the_entry_point_of_a_named_stage(editor):
+    main = await editor.open("a.ps.hlsl", "float4 main() : SV_Target { return 1; }\n")
+    (lens,) = await editor.client.text_document_code_lens_async(lsp.CodeLensParams(main.id))
+    assert "VGPRs" in (await editor.client.code_lens_resolve_async(lens)).command.title
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["float4 main(float4 p : POSITION) : POSITION { return p; }", "attribute vec4 p; void main() { gl_Position = p; }"],
+)
+async def test_the_text_tells_the_language_of_a_vsh_file(editor, text):
+    assert (await editor.open("a.vsh", text)).errors == []
+
+
 USER = '#include "/Engine/Private/a.ush"\n#include <b.hlsli>\nstatic const int sum = A + B + OUTER + NEAR;\n'
 
 

@@ -102,7 +102,7 @@ class Layout:
             width += len(gap)
             if piece.kind != COMMENT:
                 if piece is not following and before is self.nesting.last:
-                    self.nesting.align(indent + " " * width)
+                    self.nesting.align(indent, width)
                 self.nesting.take(piece, indent, piece is following)
                 self.taken += 1
             parts.append(gap)

@@ -16,7 +16,8 @@ _Header = tuple[str, str]  # a word such as `if`, and the indentation of its lin
 class _Level:
     """What one open bracket holds."""
 
-    def __init__(self, kind: int, outer: str, inner: str, is_block: bool, is_list: bool) -> None:
+    def __init__(self, parent: _Level | None, kind: int, outer: str, inner: str, is_block: bool, is_list: bool) -> None:
+        self.parent = parent  # shared between the branches of an #if, so it is copied before it changes
         self.kind = kind
         self.outer = outer
         self.inner = inner
@@ -28,7 +29,7 @@ class _Level:
         self.finished: tuple[_Header, ...] = ()  # that governed the last one: an `else` may take one up again
 
     def copy(self) -> _Level:
-        other = _Level(self.kind, self.outer, self.inner, self.is_block, self.is_list)
+        other = _Level(self.parent, self.kind, self.outer, self.inner, self.is_block, self.is_list)
         other.statement, other.has_labels = self.statement, self.has_labels
         other.headers, other.finished = self.headers, self.finished
         return other
@@ -39,21 +40,21 @@ class Nesting:
     def __init__(self, unit: str, roles: dict[Token, int]) -> None:
         self.unit = unit
         self.roles = roles
-        self.levels = [_Level(T.END, "", "", True, False)]
+        self.level = _Level(None, T.END, "", "", True, False)  # the innermost
         self.last: Token | None = None
 
     def copy(self) -> Nesting:
         other = Nesting(self.unit, self.roles)
-        other.levels, other.last = [level.copy() for level in self.levels], self.last
+        other.level, other.last = self.level.copy(), self.last
         return other
 
     @property
     def in_list(self) -> bool:
-        return self.levels[-1].is_list
+        return self.level.is_list
 
     def indent(self, token: Token | None, is_comment: bool = False) -> str:
         """Of a line that starts with this token, or with a comment that it follows."""
-        level = self.levels[-1]
+        level = self.level
         text = token.text if token is not None else ""
         if token is not None and _OPENERS.get(token.kind) == level.kind and not is_comment:
             return level.outer
@@ -86,14 +87,14 @@ class Nesting:
         is_operator = token.kind >= T.PLUS or token.kind in (T.DOT, T.COMMA, T.COLON, T.QUESTION)
         return is_operator and token not in self.roles
 
-    def align(self, indent: str) -> None:
-        """Something follows the bracket that has just opened, at this indentation."""
-        if self.last is not None and _opens(self.last) and not self.levels[-1].is_block:
-            self.levels[-1].inner = indent[:_DEEPEST]
+    def align(self, indent: str, width: int) -> None:
+        """Something follows the bracket that has just opened, this far beyond the indentation."""
+        if self.last is not None and _opens(self.last) and not self.level.is_block:
+            self.level.inner = (indent + " " * min(width, _DEEPEST))[:_DEEPEST]
 
     def take(self, token: Token, indent: str, is_first: bool) -> None:
         """Moves past a token on a line with this indentation."""
-        level, text = self.levels[-1], token.text
+        level, text = self.level, token.text
         indent = indent[:_DEEPEST]
         if level.is_block:
             if is_first and text != "{" and not self._continues(token):
@@ -112,17 +113,20 @@ class Nesting:
             if is_block and level.is_block and not is_first:
                 indent = level.headers[-1][1] if level.headers else level.statement
             inner = indent + self.unit
-            self.levels.append(_Level(token.kind, indent, inner, is_block, is_list))
+            self.level = _Level(level, token.kind, indent, inner, is_block, is_list)
         elif token.kind in _OPENERS:
             self._close(token)
         self.last = token
 
     def _close(self, token: Token) -> None:
         """A brace also closes the parentheses that were left open inside it."""
-        while token.kind == T.RIGHT_BRACE and self.levels[-1].kind in (T.LEFT_PAREN, T.LEFT_BRACKET):
-            self.levels.pop()
-        if self.levels[-1].kind == _OPENERS[token.kind] and self.levels.pop().is_block:
-            _finish(self.levels[-1])
+        level = self.level
+        while token.kind == T.RIGHT_BRACE and level.kind != T.LEFT_BRACE and level.parent is not None:
+            level = level.parent
+        closes = level.kind == _OPENERS[token.kind]
+        self.level = (level.parent if closes and level.parent is not None else level).copy()
+        if closes and level.is_block:
+            _finish(self.level)
 
 
 def _opens(token: Token) -> bool:

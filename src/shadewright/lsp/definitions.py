@@ -23,7 +23,9 @@ from shadewright.front.syntax import (
 from shadewright.lsp.dialects import Item
 from shadewright.source.token import Token
 
-_NOT_NAMES = {"", "struct", "class", "interface", "enum", "namespace", "cbuffer", "tbuffer", "typename"}
+# What has no name of its own stands on its keyword.
+_NOT_NAMES = {"", *"struct class interface enum namespace cbuffer tbuffer typename".split()}
+_NOT_NAMES |= {"technique", "technique10", "technique11"}
 
 
 @dataclass(eq=False, slots=True)

@@ -39,7 +39,7 @@ def lenses(view: View, uri: str) -> list[lsp.CodeLens]:
     if not _HAS_LLVM or view.analysis.has_errors:
         return []
     return [
-        lsp.CodeLens(view.location(site).range, data={"uri": uri, "entry": function.name, "stage": stage})
+        lsp.CodeLens(view.location(site).range, data={"uri": uri, "entry": function.token.text, "stage": stage})
         for function, stage in view.dialect.entry_points()
         if function.token is not None and (site := use_site(function.token)).file is view.file
     ]
