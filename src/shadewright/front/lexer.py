@@ -149,8 +149,12 @@ def join_lines(file: SourceFile, in_comments: bool) -> bool:
     if not pieces[-1].endswith("\n"):
         pieces.append("\n")
     file.code = "".join(pieces)
-    file.letters = b""
+    file.letters = _letters(file.code)
     return keeps_some
+
+
+def _letters(code: str) -> bytes:
+    return code.encode("ascii", "replace")
 
 
 def _is_misread(line: str) -> bool:
@@ -167,7 +171,7 @@ def _ends_in_line_comment(line: str) -> bool:
 @final
 class Lexer:
     def __init__(self, file: SourceFile, diagnostics: Diagnostics) -> None:
-        file.letters = file.letters or file.code.encode("ascii", "replace")
+        file.letters = file.letters or _letters(file.code)
         self.file = file
         self.diagnostics = diagnostics
         self.position = 0
