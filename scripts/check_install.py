@@ -5,7 +5,7 @@
     python scripts/check_install.py --compiled dist/some.whl         # a wheel or an sdist that is already built
     python scripts/check_install.py --compiled --installed           # what this interpreter has; cibuildwheel's test
 
-The three origins are made from the last commit, not from the working tree.
+The git URL gives the last commit; the wheel and the sdist are made from the working tree.
 """
 
 import argparse
@@ -59,15 +59,13 @@ def requirement(origin: str, python: str, folder: Path) -> str:
     """What to give to pip."""
     if origin not in ORIGINS:
         return str(Path(origin).resolve())
-    clone = folder / "clone"
-    run("git", "clone", ROOT, clone)
     if origin == "git":
-        return f"git+{clone.as_uri()}"
+        return f"git+{ROOT.as_uri()}"
     builder = new_environment(python, folder / "builder")
     run(builder, "-m", "pip", "install", "build")
-    run(builder, "-m", "build", f"--{origin}", "--outdir", folder / "dist", clone)
-    shutil.rmtree(clone, ignore_errors=True)
-    return str(next((folder / "dist").iterdir()))
+    # With no flag, the wheel is built from the sdist, and so outside the clone.
+    run(builder, "-m", "build", *(["--sdist"] if origin == "sdist" else []), "--outdir", folder / "dist", ROOT)
+    return str(next((folder / "dist").glob("*.tar.gz" if origin == "sdist" else "*.whl")))
 
 
 def try_out(python: Path, scripts: Path, compiled: bool, folder: Path) -> str:
