@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 
+from shadewright._shim import Final, final
 from shadewright.reflect.model import (
     DescriptorSet,
     EntryPoint,
@@ -23,7 +24,7 @@ from shadewright.spirv.words import words_string
 
 Reported = EntryPoint | Resource | Varying | SpecializationConstant
 
-_STAGES = {
+_STAGES: Final = {
     ExecutionModel.Vertex: "vert",
     ExecutionModel.TessellationControl: "tesc",
     ExecutionModel.TessellationEvaluation: "tese",
@@ -42,7 +43,7 @@ _STAGES = {
     ExecutionModel.MissKHR: "rmiss",
     ExecutionModel.CallableKHR: "rcall",
 }
-_KIND_BY_STORAGE = {
+_KIND_BY_STORAGE: Final = {
     StorageClass.UniformConstant: "uniform",
     StorageClass.Uniform: "uniform_buffer",
     StorageClass.StorageBuffer: "storage_buffer",
@@ -51,23 +52,33 @@ _KIND_BY_STORAGE = {
     StorageClass.ShaderRecordBufferKHR: "shader_record",
     StorageClass.TileAttachmentQCOM: "tile_attachment",
 }
-_KIND_BY_TYPE = {
+_KIND_BY_TYPE: Final = {
     Op.TypeSampler: "sampler",
     Op.TypeAccelerationStructureKHR: "acceleration_structure",
     Op.TypeTensorARM: "tensor",
 }
-_WRITABLE = ("storage_buffer", "storage_image", "storage_texel_buffer", "tensor")
-_ACCESS = {(True, True): "read_write", (True, False): "read", (False, True): "write", (False, False): "none"}
-_QUALIFIERS = (
-    *(Decoration.Flat, Decoration.NoPerspective, Decoration.Centroid, Decoration.Sample, Decoration.Patch),
-    *(Decoration.Invariant, Decoration.PerPrimitiveEXT, Decoration.PerVertexKHR, Decoration.RelaxedPrecision),
+_COMPOSITES: Final = (
+    Op.ConstantComposite,
+    Op.SpecConstantComposite,
+    Op.ConstantCompositeReplicateEXT,
+    Op.SpecConstantCompositeReplicateEXT,
 )
+_WRITABLE: Final = ("storage_buffer", "storage_image", "storage_texel_buffer", "tensor")
+_ACCESS: Final = {(True, True): "read_write", (True, False): "read", (False, True): "write", (False, False): "none"}
+_QUALIFIERS: Final = [
+    Decoration.Flat,
+    Decoration.NoPerspective,
+    Decoration.Centroid,
+    Decoration.Sample,
+    Decoration.Patch,
+] + [Decoration.Invariant, Decoration.PerPrimitiveEXT, Decoration.PerVertexKHR, Decoration.RelaxedPrecision]
 
 
 def reflect(module: Module) -> Reflection:
     return Reflector(module).reflection()
 
 
+@final
 class Reflector:
     def __init__(self, module: Module) -> None:
         module.verify(True)
@@ -169,10 +180,10 @@ class Reflector:
 
     def _workgroup_size(self, stage: int, modes: list[Inst]) -> tuple[list[int] | None, list[int | None] | None]:
         """A constant decorated as the built-in overrides the execution mode."""
-        constants = []
+        constants: list[Inst] = []
         if _STAGES.get(stage) in ("comp", "task", "mesh", "kernel"):
             for inst in self.module.globals:
-                if inst.op != Op.Variable and inst.decoration(Decoration.BuiltIn) == BuiltIn.WorkgroupSize:
+                if inst.op in _COMPOSITES and inst.decoration(Decoration.BuiltIn) == BuiltIn.WorkgroupSize:
                     constants = (inst.args * 3)[:3]
         for mode in modes:
             if mode.words[0] == ExecutionMode.LocalSize and not constants:
@@ -202,6 +213,7 @@ class Reflector:
         return sorted(varyings, key=lambda each: (each.location is None, each.location or 0, each.component or 0))
 
     def _varying(self, owner: Inst, member: int, name: str, type: Inst, next_location: int | None) -> Varying:
+        self.types.count(1, name, type)
         built_in = _number(owner, Decoration.BuiltIn, member)
         location = _number(owner, Decoration.Location, member)
         semantic = owner.note(Decoration.UserSemantic, member)
@@ -234,8 +246,8 @@ def _mode_values(mode: Inst) -> list[int]:
 
 
 def _has_throughout(variable: Inst, type: Inst, decoration: int) -> bool:
-    members = range(len(type.args)) if type.op == Op.TypeStruct else range(0)
-    return variable.has(decoration) or (len(members) > 0 and all(type.has(decoration, index) for index in members))
+    members = {note.member for note in type.notes if note.kind == decoration and note.member != WHOLE}
+    return variable.has(decoration) or (type.op == Op.TypeStruct and 0 < len(type.args) == len(members))
 
 
 def _kind(variable: Inst, type: Inst) -> str:

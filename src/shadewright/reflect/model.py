@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import json
-import math
-from dataclasses import dataclass, field, fields, is_dataclass
-from typing import Any
+from dataclasses import dataclass, field
+
+from shadewright._shim import Any
+from shadewright.reflect.plain import json_text, plain
 
 
 @dataclass
@@ -165,23 +165,8 @@ class Reflection:
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data. A field that has a default is left out when it is None or an empty list."""
-        plain: dict[str, Any] = _plain(self)
-        return plain
+        data: dict[str, Any] = plain(self)
+        return data
 
     def to_json(self) -> str:
-        return json.dumps(self.to_dict(), indent=2) + "\n"
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, list):
-        return [_plain(item) for item in value]
-    if isinstance(value, float) and not math.isfinite(value):
-        return str(value)  # JSON has no such numbers
-    if not is_dataclass(value):
-        return value
-    items = [(each, getattr(value, each.name)) for each in fields(value)]
-    return {
-        each.name: _plain(item)
-        for each, item in items
-        if item is not None and (item or each.default_factory is not list)
-    }
+        return json_text(self.to_dict())

@@ -58,14 +58,18 @@ class _Names:
 
     def __init__(self, reserved: set[str]) -> None:
         self.taken = set(reserved)
+        self.tries: dict[str, int] = {}
 
     def claim(self, wish: str) -> str:
         name = re.sub("[^A-Za-z0-9_]", "_", wish)
-        name = "m" + name if re.match("[0-9]|__|_[A-Z]|$", name) else name
-        unique, number = name, 1
+        return self.distinct("m" + name if re.match("[0-9]|__|_[A-Z]|$", name) else name)
+
+    def distinct(self, name: str) -> str:
+        unique, number = name, self.tries.get(name, 1)
         while unique in self.taken:
             unique = name + "_" + (str(number) if number > 1 else "")
             number += 1
+        self.tries[name] = number
         self.taken.add(unique)
         return unique
 
@@ -111,12 +115,8 @@ class _NumPy(_Writer):
     def struct(self, struct: HostStruct) -> list[str]:
         tail = struct.tail
         fields = [*struct.fields, *([tail] if tail else [])]
-        names: list[str] = []
-        for field in fields:  # any string can name a field, but only one
-            name = field.name
-            while name in names:
-                name += "_"
-            names.append(name)
+        scope = _Names(set())
+        names = [scope.distinct(field.name) for field in fields]  # any string can name a field, but only one
         size = f"{tail.offset} + {tail.size} * count" if tail else str(struct.size)
         body = [
             f'    "names": {names!r},',
@@ -151,7 +151,7 @@ class _C(_Writer):
             "#include <stddef.h>",
             "#include <stdint.h>",
         ]
-        if not all(_is_natural(struct) for struct in self.structs):
+        if not _are_natural(self.structs):
             self.lines = ["", "#pragma pack(push, 1)", *self.lines, "", "#pragma pack(pop)"]
         return "\n".join([*head, *self.lines, ""])
 
@@ -192,15 +192,15 @@ class _C(_Writer):
         ]
 
 
-def _alignment(element: str | HostStruct) -> int:
-    if isinstance(element, HostStruct):
-        return max([_alignment(inner) for inner in {field.element for field in element.fields}], default=1)
-    return size_of(element)
-
-
-def _is_natural(struct: HostStruct) -> bool:
-    """Whether a C compiler would add no padding of its own."""
-    return struct.size % _alignment(struct) == 0 and all(f.offset % _alignment(f.element) == 0 for f in struct.fields)
+def _are_natural(structs: list[HostStruct]) -> bool:
+    """Whether a C compiler would add no padding of its own. Each struct comes after those that it holds."""
+    alignments: dict[str | HostStruct, int] = {}
+    for struct in structs:
+        needs = [(field.offset, alignments.get(field.element) or size_of(field.element)) for field in struct.fields]
+        alignments[struct] = max([alignment for _, alignment in needs], default=1)
+        if any(offset % alignment for offset, alignment in [*needs, (struct.size, alignments[struct])]):
+            return False
+    return True
 
 
 class _CSharp(_Writer):

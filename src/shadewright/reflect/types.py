@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
+from shadewright._shim import Final, final
 from shadewright.reflect.model import Image, Member, Struct
 from shadewright.source.diagnostics import failure
 from shadewright.spirv.grammar import enumerant_name, op_name
-from shadewright.spirv.graph import Inst
+from shadewright.spirv.graph import NAME, Inst
 from shadewright.spirv.layout import Layout, Layouts, array_length, is_array, scalar_of, without_arrays
 from shadewright.spirv.spec import Dim, FPEncoding, ImageFormat, Op
 
-MAX_MEMBERS = 1_000_000  # structs of structs can describe astronomically many
+# Structs of structs can describe astronomically many. A member counts once for each struct around it.
+MAX_MEMBERS: Final = 500_000
+_NAME_UNIT: Final = 64  # and once more for each so many characters in its names
 
-_ENCODINGS = {
+_ENCODINGS: Final = {
     FPEncoding.BFloat16KHR: "bfloat16",
     FPEncoding.Float8E4M3EXT: "floate4m3",
     FPEncoding.Float8E5M2EXT: "floate5m2",
 }
 # GLSL's name for a scalar, and its prefix for vectors.
-_SPELLINGS = {
+_SPELLINGS: Final = {
     "bool": ("bool", "b"),
     "int32": ("int", "i"),
     "uint32": ("uint", "u"),
@@ -27,7 +30,7 @@ _SPELLINGS = {
     "floate4m3": ("floate4m3_t", "fe4m3"),
     "floate5m2": ("floate5m2_t", "fe5m2"),
 }
-_OPAQUE = {Op.TypeSampler: "sampler", Op.TypeAccelerationStructureKHR: "accelerationStructureEXT"}
+_OPAQUE: Final = {Op.TypeSampler: "sampler", Op.TypeAccelerationStructureKHR: "accelerationStructureEXT"}
 
 
 def scalar_name(type: Inst) -> str | None:
@@ -46,6 +49,15 @@ def array_lengths(type: Inst) -> list[int]:
         lengths.append(array_length(type))
         type = type.args[0]
     return lengths
+
+
+def member_names(struct: Inst) -> list[str]:
+    """In one pass over the notes, of which a large struct has many."""
+    names = [""] * len(struct.args)
+    for note in reversed(struct.notes):
+        if note.kind == NAME and 0 <= note.member < len(names):
+            names[note.member] = note.text
+    return names
 
 
 def dimensions(type: Inst) -> tuple[int, int]:
@@ -73,24 +85,30 @@ def _spelling(scalar: str) -> tuple[str, str]:
 
 def _image_name(type: Inst, image: Image) -> str:
     prefix = _spelling(image.scalar)[1] if image.scalar else ""
+    samples = "MS" if image.multisampled else ""
     words = (type.args[0] if type.op == Op.TypeSampledImage else type).words
     if words[0] == Dim.SubpassData:
-        return prefix + "subpassInput" + "MS" * image.multisampled
+        return prefix + "subpassInput" + samples
     kind = "sampler" if type.op == Op.TypeSampledImage else "image" if words[4] == 2 else "texture"
-    shape = image.dimension.replace("Rect", "2DRect") + "MS" * image.multisampled + "Array" * image.arrayed
-    return prefix + kind + shape + "Shadow" * (image.depth and kind == "sampler")
+    shape = image.dimension.replace("Rect", "2DRect") + samples + ("Array" if image.arrayed else "")
+    return prefix + kind + shape + ("Shadow" if image.depth and kind == "sampler" else "")
 
 
+@final
 class Types:
     def __init__(self) -> None:
         self.layouts = Layouts()
         self._unnamed: dict[Inst, str] = {}
         self._pointees: list[Inst] = []
+        self._pointed_to: set[Inst] = set()
+        self._names: dict[Inst, str] = {}
         self._member_count = 0
 
     def name(self, type: Inst) -> str:
-        lengths = "".join(f"[{length or ''}]" for length in array_lengths(type))
-        return self._element_name(without_arrays(type)) + lengths
+        if type not in self._names:
+            lengths = "".join([f"[{length or ''}]" for length in array_lengths(type)])
+            self._names[type] = self._element_name(without_arrays(type)) + lengths
+        return self._names[type]
 
     def _element_name(self, type: Inst) -> str:
         scalar = scalar_name(type)
@@ -99,14 +117,10 @@ class Types:
             name, prefix = _spelling(scalar)
             rows, columns = dimensions(type)
             if type.op == Op.TypeMatrix:
-                return f"{prefix}mat{columns}" + f"x{rows}" * (rows != columns)
-            return (
-                name
-                if type is scalar_of(type)
-                else f"{prefix}vec{rows}"
-                if 2 <= rows <= 4
-                else f"vector<{name}, {rows}>"
-            )
+                return f"{prefix}mat{columns}" if rows == columns else f"{prefix}mat{columns}x{rows}"
+            if type is scalar_of(type):
+                return name
+            return f"{prefix}vec{rows}" if 2 <= rows <= 4 else f"vector<{name}, {rows}>"
         if image is not None:
             return _image_name(type, image)
         if type.op == Op.TypeStruct:
@@ -118,26 +132,31 @@ class Types:
 
     def struct(self, type: Inst) -> Struct:
         layout = self.layouts.of(type)
-        return Struct(self.name(type), layout.size, self._members(layout, 0))
+        return Struct(self.name(type), layout.size, self._members(layout, 0, 1))
 
     def referenced_structs(self) -> list[Struct]:
         """Those that the members seen so far point to, and so on."""
-        return [self.struct(type) for type in self._pointees]  # the list grows meanwhile
+        structs: list[Struct] = []
+        while len(structs) < len(self._pointees):  # the list grows meanwhile
+            structs.append(self.struct(self._pointees[len(structs)]))
+        return structs
 
-    def _members(self, struct: Layout, base: int) -> list[Member]:
-        self._member_count += len(struct.parts)
-        if self._member_count > MAX_MEMBERS:
-            raise failure(f"the module's blocks have more than {MAX_MEMBERS} members in all", struct.type.origin)
-        members = []
+    def _members(self, struct: Layout, base: int, depth: int) -> list[Member]:
+        names = member_names(struct.type)
+        members: list[Member] = []
         for index, layout in enumerate(struct.parts):
             offset = struct.offsets[index]
-            name = struct.type.member_name(index) or f"_m{index}"
-            members.append(
-                self._described(Member(name, offset, layout.size, self.name(layout.type), base + offset), layout)
-            )
+            member = Member(names[index] or f"_m{index}", offset, layout.size, self.name(layout.type), base + offset)
+            self.count(depth, member.name + member.type, struct.type)
+            members.append(self._described(member, layout, depth))
         return members
 
-    def _described(self, member: Member, layout: Layout) -> Member:
+    def count(self, members: int, names: str, type: Inst) -> None:
+        self._member_count += members + len(names) // _NAME_UNIT
+        if self._member_count > MAX_MEMBERS:
+            raise failure(f"the module's blocks have more than {MAX_MEMBERS} members in all", type.origin)
+
+    def _described(self, member: Member, layout: Layout, depth: int) -> Member:
         while is_array(layout.type):
             member.array.append(layout.count)
             member.array_strides.append(layout.stride)
@@ -146,7 +165,7 @@ class Types:
         type = layout.type
         if type.op == Op.TypeStruct:
             member.struct = self.name(type)
-            member.members = self._members(layout, member.absolute_offset)
+            member.members = self._members(layout, member.absolute_offset, depth + 1)
             return member
         member.scalar = scalar_name(type) or "uint64"
         member.rows, member.columns = dimensions(type)
@@ -156,6 +175,7 @@ class Types:
         elif type.op == Op.TypePointer:
             member.pointee = self.name(type.args[0])
             pointee = without_arrays(type.args[0])
-            if pointee.op == Op.TypeStruct and pointee not in self._pointees:
+            if pointee.op == Op.TypeStruct and pointee not in self._pointed_to:
+                self._pointed_to.add(pointee)
                 self._pointees.append(pointee)
         return member

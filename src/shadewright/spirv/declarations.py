@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from shadewright._shim import EMPTY, Final, final
-from shadewright.source.diagnostics import failure
+from shadewright.source.diagnostics import CompileError, failure
 from shadewright.spirv.graph import Inst, Module
 from shadewright.spirv.spec import Capability, Op
 from shadewright.spirv.tables.needs import MASKS, NEEDS
@@ -11,6 +11,19 @@ from shadewright.spirv.words import string_words
 
 _CAPABILITIES: Final = NEEDS["Capability"]
 _LAST_VERSION: Final = 0x10600
+# The extensions that cannot be declared in SPIR-V 1.0, which the grammar does not say.
+_EXTENSION_VERSIONS: Final = {
+    "SPV_KHR_vulkan_memory_model": 0x10300,
+    "SPV_QCOM_cooperative_matrix_conversion": 0x10300,
+    "SPV_KHR_workgroup_memory_explicit_layout": 0x10400,
+    "SPV_EXT_mesh_shader": 0x10400,
+    "SPV_EXT_shader_invocation_reorder": 0x10400,
+    "SPV_NV_shader_invocation_reorder": 0x10400,
+    "SPV_NV_cluster_acceleration_structure": 0x10400,
+    "SPV_NV_linear_swept_spheres": 0x10400,
+    "SPV_QCOM_image_processing": 0x10400,
+    "SPV_QCOM_image_processing2": 0x10400,
+}
 
 
 @final
@@ -65,8 +78,14 @@ class Declarations:
             from shadewright.spirv.grammar import enumerant_name, op_name
 
             name = op_name(value) if kind == "Op" else f"{kind} {enumerant_name(kind, value)}"
-            wanted, given = version >> 8 & 0xFF, self.module.version >> 8 & 0xFF
-            raise failure(f"{name} needs SPIR-V 1.{wanted} or later, and the target is SPIR-V 1.{given}", user.origin)
+            raise self._too_old(name, version, [user])
+
+    def _too_old(self, name: str, version: int, users: list[Inst]) -> CompileError:
+        wanted, given = version >> 8 & 0xFF, self.module.version >> 8 & 0xFF
+        origins = [user.origin for user in users + self.module.functions if user.origin is not None]
+        advice = f"use --target-env vulkan1.{1 if wanted <= 3 else 2 if wanted <= 5 else 3}"
+        message = f"{name} needs SPIR-V 1.{wanted} or later, and the target is SPIR-V 1.{given}; {advice}"
+        return failure(message, origins[0] if origins else None)
 
     def write(self) -> None:
         module = self.module
@@ -85,6 +104,10 @@ class Declarations:
         for names in sorted(self._extension_choices, key=len):
             if not any([name in self.extensions for name in names]):
                 self.extension(names[0])
+        for name in self.extensions:
+            if _EXTENSION_VERSIONS.get(name, 0) > module.version:
+                users = [user for number, user in self.capabilities.items() if _comes_with(number, name)]
+                raise self._too_old(name, _EXTENSION_VERSIONS[name], users)
 
     def _merit(self, capability: int) -> int:
         """How good a choice it is. Of equals, the table has the best first."""
@@ -100,6 +123,10 @@ class Declarations:
         if capability == Capability.MeshShadingEXT and self.module.version < 0x10400:
             return 0
         return 1 if row[1] or row[2] <= self.module.version else 0
+
+
+def _comes_with(capability: int, extension: str) -> bool:
+    return capability in _CAPABILITIES and extension in _CAPABILITIES[capability][1]
 
 
 def _implies(capability: int, other: int) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from shadewright._shim import Final, final
 from shadewright.spirv.declarations import Declarations
-from shadewright.spirv.graph import Inst
+from shadewright.spirv.graph import Inst, Note
 from shadewright.spirv.layout import is_array, without_arrays
 from shadewright.spirv.spec import Capability, Decoration, Op, StorageClass
 
@@ -76,7 +76,7 @@ class _NarrowTypes:
 
     def move(self, inst: Inst) -> None:
         type = inst.args[1].result_type if inst.op == Op.Store else inst.result_type
-        if type.op == Op.TypeStruct or is_array(type):
+        if type.op == Op.TypeStruct or is_array(type) or (inst.op != Op.Store and any(map(_counts_as_use, inst.notes))):
             self.compute(self.holds.get(type, 0), inst)
         pointer = inst.args[0].result_type
         if pointer.op == Op.TypeUntypedPointerKHR:
@@ -101,6 +101,11 @@ class _NarrowTypes:
                 buffer = width == _ANY16 and without_arrays(type).has(Decoration.BufferBlock)
                 self.needs.capability(table[StorageClass.StorageBuffer if buffer else storage], user)
                 self.stored |= width
+
+
+def _counts_as_use(note: Note) -> bool:
+    """spirv-val lets only OpDecorate refer to a value that may not be computed with."""
+    return note.op != Op.Decorate and note.op != Op.DecorateId
 
 
 def _scalar_bits(type: Inst) -> int:
