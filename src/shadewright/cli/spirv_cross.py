@@ -6,6 +6,7 @@ from shadewright._shim import Final
 from shadewright.cli.arguments import Arguments, Command, Flag, UsageError
 from shadewright.cli.inputs import read_input
 from shadewright.cli.outputs import protect_source, write_output
+from shadewright.source.diagnostics import InFile
 from shadewright.spirv.graph import Module
 from shadewright.spirv.spec import ExecutionModel, Op, SourceLanguage
 
