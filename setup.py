@@ -71,6 +71,7 @@ HOTTEST = [
     *(f"front/lower/{name}.py" for name in "declarations emitter expressions statements".split()),
     *(f"spirv/{name}.py" for name in "graph flow forms reader writer".split()),
     "spirv/verify/*",
+    *(f"spirv/{name}.py" for name in "assembler scanner".split()),
     *(f"back/{name}.py" for name in "expr uses writer instructions language names program".split()),
     *(f"back/{name}.py" for name in "structure statements printer types".split()),
 ]

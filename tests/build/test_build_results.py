@@ -139,7 +139,7 @@ def test_the_same_tokens_in_other_places_get_their_own_messages():
         ({"shadows.glsl": '#include "gone.glsl"\n'}, "cannot find the included file 'gone.glsl'"),
         ({"shadows.glsl": "/* open"}, "never closed"),
         ({"shaders.toml": LIT["shaders.toml"].replace("SOFT", 'UNUSED = [1, "a ##"], SOFT')}, 'with UNUSED="a ##"'),
-        ({"shaders.toml": LIT["shaders.toml"] + '[targets.glsl]\nglsl_version = "999"'}, "for the target 'glsl'"),
+        ({"shaders.toml": LIT["shaders.toml"] + '[targets.glsl]\nglsl_version = "999"'}, "unknown GLSL version '999'"),
     ],
 )
 def test_failures(files, expected):

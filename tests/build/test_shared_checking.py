@@ -7,6 +7,7 @@ import pytest
 from shadewright.api.pipeline import Unit, compile_units, options_for
 from shadewright.front.glsl.reuse import Reuse
 from shadewright.front.lexed import Lexed
+from shadewright.front.preprocess.resume import Trail
 from shadewright.source.diagnostics import Diagnostics
 
 # Each row lists what one place in the header may hold. Later rows use earlier ones.
@@ -57,7 +58,7 @@ def test_random_headers(debug, sources=25):
     compiled = shared = 0
     for _ in range(sources):
         text, lexed = source(choose), Lexed()
-        lexed.reuse = Reuse()
+        lexed.watched, lexed.trail, lexed.reuse = set("ABCD"), Trail(), Reuse()
         for _ in range(8):
             defines = {name: choose.choice("012") for name in "ABCD"}
             expected = outcome(text, defines, debug, None)

@@ -9,6 +9,7 @@ from shadewright.front.lexed import Lexed
 from shadewright.front.options import Options
 from shadewright.front.preprocess import preprocess
 from shadewright.front.preprocess.digest import meaning, places
+from shadewright.front.preprocess.resume import Trail
 from shadewright.source import location
 from shadewright.source.diagnostics import Diagnostics
 from shadewright.source.token import SourceFile
@@ -16,6 +17,7 @@ from shadewright.source.token import SourceFile
 LINES = [
     *("x = A + B;", "F(A,", "B)", "__LINE__ __FILE__", "// note \\", "y \\", "/* one", "two */", "#line 70"),
     *("#define F(a, b) a##b", "#undef A", "#define B 7", "#pragma once", "#pragma x A", "#warning here"),
+    *("__COUNTER__", "#define G(a) G(a) C", "G(G(1))", "#undef C"),
     *('#include "h0"', '#include "h1"', "#include <h2>", '#include "/V/h2"', "#include H"),
 ]
 
@@ -41,15 +43,17 @@ def outcome(files, lang, defines, lexed):
 
 
 @pytest.mark.parametrize("lang", ["glsl", "hlsl"])
-def test_random_sources(lang):
-    choose = random.Random(lang)
-    for _ in range(40):
+@pytest.mark.parametrize("resumes", [False, True])
+def test_random_sources(lang, resumes, sources=30):
+    choose = random.Random(f"{lang} {resumes}")
+    for _ in range(sources):
         files = {name: text(choose) for name in ("main", "h0", "h1", "sub/h2")}
         for name in ("h0", "h1", "sub/h2"):
             files[name] = f"#ifndef IN_{name[-1]}\n#define IN_{name[-1]}\n{files[name]}\n#undef IN_{name[-1]}\n#endif"
         files["main"] = choose.choice(["#version 450\n", "#version 330\n", ""]) + files["main"]
         lexed, choices = Lexed(), Choices()
-        for _ in range(6):
+        lexed.trail = Trail() if resumes else None
+        for _ in range(12 if resumes else 4):
             defines = {name: choose.choice("01") for name in "ABC" if choose.random() < 0.7}
             defines["H"] = choose.choice(['"h0"', "<h2>", '"h2"'])
             lexed.watched, lexed.asked = set("ABCH"), {}

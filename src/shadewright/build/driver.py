@@ -68,7 +68,7 @@ class _Plan:
         self.questions: set[str] = {TEXT + source.file for source in shader.sources}
         self.digests: list[list[str]] = []  # for each variant, those of its Finding
         self.keys: list[list[str]] = []  # for each variant, where its record may be; the last is the most specific
-        settings = vars(shader) | {"sources": [vars(source) for source in shader.sources]}
+        settings = shader.settings()
         self.survey_key = digest(f"survey {compiler_digest()} {settings!r}")
         for name in ("defines", "exclude", "include_dirs", "virtual_dirs"):  # these act through the tokens alone
             del settings[name]
@@ -178,10 +178,10 @@ class Build:
             for plan, indices, taken, (findings, read, complete) in self._run("survey", todo, is_unknown):
                 learn(plan, findings, read)
                 if not complete:  # the worker lacked a file, so find out here which ones it will need
-                    from shadewright.build.work import survey
+                    from shadewright.build.work import Worker
 
                     stuck = [plan.variants[index] for index in indices if is_unknown(plan, index)][:1]
-                    learn(plan, *survey(plan.shader, self._files_for(plan, True), stuck)[:2])
+                    learn(plan, *Worker().survey(plan.shader, self._files_for(plan, True), stuck)[:2])
                 done += taken
                 self._progress("preprocessing", done, total)
             for plan in todo:

@@ -67,6 +67,10 @@ class Shader:
         self.exclude: list[dict[str, list[str | None]]] = []  # as `macro_text` spells the values
         self.targets: dict[str, dict[str, Any]] = {}  # by name: "to", and any of TARGET_OPTIONS
 
+    def settings(self) -> dict[str, Any]:
+        """All of it, as plain data."""
+        return vars(self) | {"sources": [vars(source) for source in self.sources]}
+
     def variants(self) -> Iterable[Variant]:
         """Each combination that is not excluded. The last macro of the matrix changes fastest."""
         from itertools import compress, product

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import os
 import pickle
 import sys
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from shadewright._guard import WORKING
@@ -19,6 +19,7 @@ from shadewright.build.messages import Message, message_of
 from shadewright.front.glsl.reuse import Reuse
 from shadewright.front.lexed import Lexed
 from shadewright.front.preprocess.digest import meaning, places
+from shadewright.front.preprocess.resume import Trail
 from shadewright.reflect.interface import Reflector
 from shadewright.source.diagnostics import CompileError, Diagnostic, Diagnostics, UsageError, failure
 
@@ -34,42 +35,55 @@ Record = dict[str, Any]
 Finding = tuple["Variant", list[str], list[str]]
 
 
-def survey(shader: Shader, files: Files, variants: list[Variant]) -> tuple[list[Finding], Answers, bool]:
-    """Preprocesses. Returns the findings, what was newly read, and whether no file was lacking."""
-    known = set(files.answers)
-    batch = _Batch(shader, files)
-    choices = Choices()
-    findings = []
-    complete = True
-    try:
+class Worker:
+    """For one thread and one build. What a batch has lexed and checked serves the next one of the same shader."""
+
+    def __init__(self) -> None:
+        self._batch: _Batch | None = None
+
+    def survey(self, shader: Shader, files: Files, variants: list[Variant]) -> tuple[list[Finding], Answers, bool]:
+        """Preprocesses. Returns the findings, what was newly read, and whether no file was lacking."""
+        known = set(files.answers)
+        choices = Choices()
+        findings = []
+        complete = True
+        try:
+            with WORKING:
+                batch = self._batch_for(shader, files)
+                for variant in variants:
+                    if not choices.find(variant):
+                        findings.append(batch.finding(variant))
+                        choices.add(*findings[-1])
+        except Unanswered:
+            complete = False
+        return findings, {question: files.answers[question] for question in files.answers.keys() - known}, complete
+
+    def make(self, shader: Shader, files: Files, variants: list[Variant]) -> tuple[list[Record], dict[str, bytes]]:
+        """Compiles. Returns a record for each variant, and the contents of their files by digest."""
         with WORKING:
-            for variant in variants:
-                if not choices.find(variant):
-                    findings.append(batch.finding(variant))
-                    choices.add(*findings[-1])
-    except Unanswered:
-        complete = False
-    return findings, {question: files.answers[question] for question in files.answers.keys() - known}, complete
+            batch = self._batch_for(shader, files)
+            return [batch.record(variant) for variant in variants], batch.contents
 
-
-def make(shader: Shader, files: Files, variants: list[Variant]) -> tuple[list[Record], dict[str, bytes]]:
-    """Compiles. Returns a record for each variant, and the contents of their files by digest."""
-    batch = _Batch(shader, files)
-    if len(variants) > 1:
-        for lexed in batch.lexed:
-            lexed.reuse = Reuse()
-    return [batch.record(variant) for variant in variants], batch.contents
-
-
-JOBS: dict[str, Callable[..., Any]] = {"survey": survey, "make": make}
+    def _batch_for(self, shader: Shader, files: Files) -> _Batch:
+        last = self._batch
+        if (
+            last is None
+            or last.key != repr(shader.settings())
+            or not last.files.answers.items() <= files.answers.items()
+        ):
+            last = self._batch = _Batch(shader, files)
+        last.files, last.contents = files, {}
+        return last
 
 
 def serve() -> None:
     """The main loop of a child process."""
+    worker = Worker()
+    gc.freeze()  # no collection need look at the compiler itself
     try:
         while True:
             job, arguments = pickle.load(sys.stdin.buffer)
-            pickle.dump(JOBS[job](*arguments), sys.stdout.buffer)
+            pickle.dump(getattr(worker, job)(*arguments), sys.stdout.buffer)
             sys.stdout.buffer.flush()
     except (EOFError, BrokenPipeError, pickle.UnpicklingError):
         os._exit(0)
@@ -84,7 +98,10 @@ class _Batch:
     def __init__(self, shader: Shader, files: Files) -> None:
         self.shader = shader
         self.files = files
+        self.key = repr(shader.settings())
         self.lexed = [Lexed() for _ in shader.sources]
+        for lexed in self.lexed if shader.matrix else []:
+            lexed.watched, lexed.trail, lexed.reuse = set(shader.matrix), Trail(), Reuse()
         # A definition with a # or a comment in it can be wrong though nothing uses it.
         self.doubtful = [name for name, values in shader.matrix.items() if "#" in str(values) or "/*" in str(values)]
         self.contents: dict[str, bytes] = {}
@@ -104,8 +121,8 @@ class _Batch:
         tokens, where = [], []
         asked = dict.fromkeys(self.doubtful)
         for unit, lexed in zip(self._units(variant), self.lexed, strict=True):
-            lexed.watched, lexed.asked = set(variant), asked
             preprocess_unit(unit, diagnostics)
+            asked |= lexed.asked
             assert unit.preprocessed is not None
             tokens.append(digest(meaning(unit.preprocessed)))
             where.append(digest(places(unit.preprocessed)))
@@ -117,7 +134,7 @@ class _Batch:
         record: Record = {"targets": {name: {} for name in self.shader.targets}, "files": {}}
         diagnostics = Diagnostics()
         try:
-            with WORKING:
+            with WORKING:  # it turns too deep a recursion into an error
                 units = self._units(variant)
                 modules = compile_units(units, diagnostics, self.shader.optimize)
                 for unit, module in zip(units, modules, strict=False):

@@ -28,9 +28,10 @@ class Workers:
     share_files = True
 
     def run(self, job: str, calls: Iterable[tuple[Tag, Any]]) -> Iterator[tuple[Tag, Any]]:
-        """`job` is a key of `work.JOBS`. Takes tags with arguments, and gives tags with results, in any order."""
+        """`job` is a method of `Worker`. Takes tags with arguments, and gives tags with results, in any order."""
+        worker = _new_worker()
         for tag, arguments in calls:
-            yield tag, _perform(job, arguments)
+            yield tag, getattr(worker, job)(*arguments)
 
     def close(self) -> None:
         """Abandons whatever is still running."""
@@ -155,10 +156,11 @@ class Cluster(_Pool):
 def _on_cluster(expected: str, call: bytes) -> bytes:
     if compiler_digest() != expected:
         raise failure("a Dask worker has another version of Shadewright; install the same one everywhere")
-    return pickle.dumps(_perform(*pickle.loads(call)))
+    job, arguments = pickle.loads(call)
+    return pickle.dumps(getattr(_new_worker(), job)(*arguments))
 
 
-def _perform(job: str, arguments: Any) -> Any:
-    from shadewright.build.work import JOBS  # late, as a process that only hands out work needs no compiler
+def _new_worker() -> object:
+    from shadewright.build.work import Worker  # late, as a process that only hands out work needs no compiler
 
-    return JOBS[job](*arguments)
+    return Worker()

@@ -7,6 +7,7 @@ from shadewright.source.token import SourceFile, Token
 
 if TYPE_CHECKING:
     from shadewright.front.glsl.reuse import Reuse
+    from shadewright.front.preprocess.resume import Trail
 
 
 @final
@@ -31,6 +32,7 @@ class Lexed:
         self.main: LexedFile | None = None
         self.headers: dict[tuple[Token, str], LexedFile] = {}  # by the #include's operand and the path
         self.found: dict[tuple[Token, str, bool], tuple[str, str]] = {}  # by the operand, its name and its quoting
+        self.trail: Trail | None = None  # set it to resume where variants part
         self.reuse: Reuse | None = None  # set it to share checked GLSL too; each variant then ends the one before
 
     def ask(self, name: str) -> None:

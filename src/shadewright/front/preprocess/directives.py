@@ -30,11 +30,16 @@ def preprocess(file: SourceFile, options: Options, diagnostics: Diagnostics) -> 
     """Always returns tokens that close with END; faults go to `diagnostics`."""
     preprocessor = Preprocessor(options, diagnostics)
     main = LexedFile(file)
-    if options.lexed is not None:
-        main = options.lexed.main = options.lexed.main or main
+    lexed = options.lexed
+    if lexed is not None:
+        main = lexed.main = lexed.main or main
         file = main.file
     try:
-        preprocessor.run(main)
+        preprocessor.start(main)
+        if lexed is not None and lexed.trail is not None:
+            lexed.trail.finish(preprocessor, lexed)
+        while preprocessor.readings:
+            preprocessor.step()
     except CompileError as error:
         diagnostics.absorb(error)
     result = preprocessor.result
@@ -80,16 +85,18 @@ class Preprocessor:
         self.once: set[str] = set()  # real paths
         self.size = 0
 
-    def run(self, main: LexedFile) -> None:
+    def start(self, main: LexedFile) -> None:
         self._open(main)
         if self.glsl:
             self._read_version(main.file)
             if main.ends_comments and self._continues_comments():
                 join_lines(main.file, True)
         self.macros.predefine()
-        more = self._next_text
-        while self.readings:
-            self.expander.expand(self._next_text(), self.result.tokens, more)
+
+    def step(self) -> None:
+        tokens = self._advance()
+        if tokens:
+            self.expander.expand(tokens, self.result.tokens, self._next_text)
 
     def _open(self, lexed: LexedFile) -> None:
         file = lexed.file
@@ -125,20 +132,25 @@ class Preprocessor:
     def _next_text(self) -> list[Token]:
         """The next stretch of text that is compiled, or nothing at the end of the main file."""
         while self.readings:
-            reading = self.readings[-1]
-            lexer = reading.lexer
-            tokens = lexer.text_run()
-            if not tokens and lexer.at_end():
-                self._close(reading)
-                continue
-            if not reading.conditionals:
-                reading.outer_items += 1
-            if tokens:
+            if tokens := self._advance():
                 return tokens
+        return []
+
+    def _advance(self) -> list[Token]:
+        """Gives a stretch of text, or obeys a directive, or closes a file."""
+        reading = self.readings[-1]
+        lexer = reading.lexer
+        tokens = lexer.text_run()
+        if not tokens and lexer.at_end():
+            self._close(reading)
+            return tokens
+        if not reading.conditionals:
+            reading.outer_items += 1
+        if not tokens:
             self._obey(lexer.line(), reading)
             if reading.conditionals and not reading.conditionals[-1].active:
                 self._skip(reading)
-        return []
+        return tokens
 
     def _close(self, reading: Reading) -> None:
         if reading.conditionals:

@@ -130,6 +130,8 @@ class Macros:
 
     def undefine(self, name: Token) -> None:
         if self._may_change(name):
+            if self.lexed is not None:
+                self.lexed.ask(name.text)
             self.table.pop(name.text, None)
 
     def _may_change(self, name: Token) -> bool:
