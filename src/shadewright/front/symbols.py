@@ -127,6 +127,7 @@ class Program:
         self.modes: list[Decor] = []
         self.interface: list[Variable] = []  # globals that appear in the module even if unused
         self.initialized: list[Variable] = []  # globals whose initializers run before the entry point
+        self.nested_resources: list[Variable] = EMPTY  # arrays of arrays of them, which get one dimension
         self.capabilities: list[int] = []  # only those that the instructions do not imply
         self.extensions: list[str] = []
         self.vulkan_memory_model = False

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from shadewright._shim import Final
 from shadewright.front.check.checker import Checker
 from shadewright.front.check.conversions import integer_value
 from shadewright.front.check.folding import fold_field, fold_index
@@ -32,6 +33,8 @@ from shadewright.front.types import (
     numeric,
 )
 from shadewright.spirv.spec import StorageClass
+
+_SHARED_MEMORY: Final = (StorageClass.StorageBuffer, StorageClass.Workgroup, StorageClass.TaskPayloadWorkgroupEXT)
 
 
 def check_field(checker: Checker, node: Field) -> Expr:
@@ -144,6 +147,12 @@ def root_variable(expr: Expr) -> Variable | None:
         else:
             part = _behind(part)
     return None
+
+
+def is_shared_memory(expr: Expr) -> bool:
+    """Whether it lies where other invocations can reach it."""
+    variable = root_variable(expr)
+    return variable is None or (variable.block or variable).storage in _SHARED_MEMORY
 
 
 def access_of(expr: Expr) -> int:

@@ -217,6 +217,10 @@ def with_dimensions(checker: Checker, type: Type, dimensions: list[Expr]) -> Typ
     return type
 
 
+def _is_set_by_host(size: Expr) -> bool:
+    return isinstance(size, Name) and size.variable is not None and bool(size.variable.decorations)
+
+
 def _sized_array(checker: Checker, element: Type, size: Expr) -> Type:
     if size.type is ERROR:
         return ERROR
@@ -225,6 +229,8 @@ def _sized_array(checker: Checker, element: Type, size: Expr) -> Type:
     length = integer_value(size)
     if length is None:
         default = default_value(size)
+        if default and default[0] <= 0 and _is_set_by_host(size):
+            return checker.wrong(size.token, f"an array's size must be positive, not {default[0]}").type
         return array_of(element, max(int(default[0]), 1) if default else 1, size)
     if length <= 0:
         return checker.wrong(size.token, f"an array's size must be positive, not {length}").type

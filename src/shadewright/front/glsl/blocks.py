@@ -45,6 +45,7 @@ _STORAGE_OF_LAYOUT: Final = {
     "shaderrecordext": StorageClass.ShaderRecordBufferKHR,
     "shaderrecordnv": StorageClass.ShaderRecordBufferKHR,
 }
+_ONLY_FOR_MEMBERS: Final = ("flat", "smooth", "noperspective", "centroid", "sample")
 _OF_WHOLE_VARIABLE: Final = (Decoration.Patch, Decoration.PerVertexKHR)
 
 
@@ -64,6 +65,9 @@ def declare_block(context: Context, block: BlockDeclaration) -> None:
     context.features.require(token, f"a block of '{storage}'", _REQUIREMENTS[storage])
     if storage == "in" or storage == "out":
         check_stage_qualifiers(context, token, qualified, storage)
+        for word in _ONLY_FOR_MEMBERS:
+            if word in qualified.words:
+                context.error(qualified.words[word], f"'{word}' cannot be used on a whole block; put it on the members")
     else:
         allow_only(context, qualified, [words.STORAGE] + [words.MEMORY] * (storage != "uniform"), "this block")
     decorations = check_layout(context, qualified, storage, "block")
@@ -97,9 +101,6 @@ def declare_reference(context: Context, token: Token, qualified: Qualified) -> T
         context.open_references.add(reference)
         context.declare(TypeName(token.text, token, reference))
     reference.alignment = qualified.layout.get("buffer_reference_align", 16)
-    if reference.alignment & (reference.alignment - 1) or not reference.alignment:
-        context.error(token, "buffer_reference_align must be a power of two")
-        reference.alignment = 16
     context.program.has_storage_buffer_class = True
     return reference
 
@@ -208,10 +209,6 @@ def _lay_out(context: Context, type: Type, qualified: Qualified) -> None:
 
 
 def _check_offsets(context: Context, type: Type, packing: Packing) -> None:
-    for member in type.members:
-        if member.alignment & (member.alignment - 1):
-            context.error(member.token, "'align' must be a power of two")
-            member.alignment = 0
     spans: list[tuple[int, int, int]] = []
     for index, offset in enumerate(packing.layout(type).offsets):
         member = type.members[index]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from shadewright._shim import EMPTY, Final
 from shadewright.front import types
-from shadewright.front.check.access import access_of, root_variable
+from shadewright.front.check.access import access_of, is_shared_memory, root_variable
 from shadewright.front.check.calls import matches_exactly
 from shadewright.front.glsl.context import Context
 from shadewright.front.glsl.tables.functions import FUNCTIONS
@@ -14,22 +14,16 @@ from shadewright.front.glsl.tables.type_names import ARITHMETIC
 from shadewright.front.glsl.textures import texture_rows
 from shadewright.front.glsl.type_names import plain_type
 from shadewright.front.signatures import Row
-from shadewright.front.symbols import Function
-from shadewright.front.syntax import DIVERGENT, RUNTIME, Call, Construct, Expr
+from shadewright.front.symbols import IN_PLACE, Function
+from shadewright.front.syntax import DIVERGENT, RUNTIME, Call, Construct, Expr, Name
 from shadewright.front.types import IMAGE, NO_BASE, READ_ONLY, WRITE_ONLY, image_of
 from shadewright.source.token import Token
-from shadewright.spirv.spec import ImageFormat, MemorySemantics, Scope, StorageClass
+from shadewright.spirv.spec import ImageFormat, StorageClass
 
 _ROWS: Final[dict[str, list[Row]]] = {}
 _EXTENDED_ROWS: Final[dict[str, list[Row]]] = {}
-_SHARED_MEMORY: Final = (StorageClass.StorageBuffer, StorageClass.Workgroup, StorageClass.TaskPayloadWorkgroupEXT)
 _ATOMIC_FORMATS: Final = (ImageFormat.R32i, ImageFormat.R32ui, ImageFormat.R32f, ImageFormat.R64i, ImageFormat.R64ui)
-_MEMORY_MODEL_SEMANTICS: Final = (
-    MemorySemantics.MakeAvailable
-    | MemorySemantics.MakeVisible
-    | MemorySemantics.Volatile
-    | MemorySemantics.OutputMemory
-)
+_HALF_FORMATS: Final = {2: ImageFormat.Rg16f, 4: ImageFormat.Rgba16f}
 
 
 def _extended_tables() -> list[dict[str, str | list[str]]]:
@@ -45,9 +39,17 @@ def _extended_tables() -> list[dict[str, str | list[str]]]:
     ]
 
 
-def _parsed(name: str, tables: list[dict[str, str | list[str]]]) -> list[Row]:
+def _lines(name: str, tables: list[dict[str, str | list[str]]]) -> list[str]:
     entries = [table[name] for table in tables if name in table]
-    return [Row(name, text, plain_type) for entry in entries for text in ([entry] if isinstance(entry, str) else entry)]
+    return [text for entry in entries for text in ([entry] if isinstance(entry, str) else entry)]
+
+
+def _parsed(name: str, tables: list[dict[str, str | list[str]]]) -> list[Row]:
+    return [Row(name, text, plain_type) for text in _lines(name, tables) if not text.endswith(".")]
+
+
+def description_in_row(name: str) -> str:
+    return " ".join([text for text in _lines(name, [FUNCTIONS, *_extended_tables()]) if text.endswith(".")])
 
 
 def core_rows(name: str, arguments: list[Expr]) -> list[Row]:
@@ -138,6 +140,8 @@ def finish_call(context: Context, call: Call, function: Function) -> None:
         for parameter, argument in zip(function.parameters, call.arguments, strict=True):
             if parameter.type.has_handle:
                 _check_handle_argument(context, parameter.access, argument)
+                # Only a whole ray query or hit object can be passed, so an element of an array needs inlining.
+                context.program.needs_legalizing |= parameter.mode == IN_PLACE and not isinstance(argument, Name)
     elif not recipe.is_plain or not recipe.name:
         _finish_builtin(context, call, function)
 
@@ -151,29 +155,32 @@ def _check_handle_argument(context: Context, access: int, argument: Expr) -> Non
 
 def _finish_builtin(context: Context, call: Call, function: Function) -> None:
     name, arguments = function.name, call.arguments
-    if not arguments:
-        return
-    first = arguments[0]
-    if first.type.kind == IMAGE:
-        _finish_image_call(context, call, function)
-    elif name.startswith("atomic") and not first.type.has_handle:
-        variable = root_variable(first)
-        storage = (variable.block or variable).storage if variable is not None else StorageClass.StorageBuffer
-        if storage not in _SHARED_MEMORY:
+    has_rules = name in _EXTENDED_ROWS
+    if arguments:
+        first = arguments[0]
+        if first.type.kind == IMAGE:
+            _finish_image_call(context, call, function)
+            has_rules = name.startswith("imageAtomic")
+        elif name.startswith("atomic") and not first.type.has_handle and not is_shared_memory(first):
             context.error(first.token, f"'{name}' works only on buffer members and shared variables")
-    elif name.startswith("interpolateAt"):
-        variable = root_variable(first)
-        if variable is None or variable.storage != StorageClass.Input:
-            context.error(first.token, f"'{name}' works only on the shader's inputs")
+        elif name.startswith("interpolateAt"):
+            variable = root_variable(first)
+            if variable is None or variable.storage != StorageClass.Input:
+                context.error(first.token, f"'{name}' works only on the shader's inputs")
     if name == "nonuniformEXT":
         call.traits |= DIVERGENT
-    elif len(arguments) > 2:
-        for parameter, argument in zip(function.parameters, arguments, strict=True):
-            number = int(argument.value[0]) if argument.value is not None and parameter.type is types.INT else 0
-            if parameter.name == "scope" and number == Scope.QueueFamily:
-                context.program.vulkan_memory_model = True
-            elif parameter.name.startswith(("storage", "semantics")) and number & _MEMORY_MODEL_SEMANTICS:
-                context.program.vulkan_memory_model = True
+    elif has_rules:
+        from shadewright.front.glsl.argument_rules import check_arguments
+
+        check_arguments(context, call, function)
+
+
+def _check_atomic_format(context: Context, image: Expr, function: Function) -> None:
+    format = image_of(image.type).format
+    halves = [type.rows for type in [function.result, *[p.type for p in function.parameters]] if type.base == types.F16]
+    if format != _HALF_FORMATS[halves[0]] if halves else format not in _ATOMIC_FORMATS:
+        wanted = "rg16f for an f16vec2, or rgba16f for an f16vec4" if halves else "r32i, r32ui, r32f, r64i or r64ui"
+        context.error(image.token, f"'{function.name}' needs an image whose format is {wanted}")
 
 
 def _finish_image_call(context: Context, call: Call, function: Function) -> None:
@@ -191,9 +198,8 @@ def _finish_image_call(context: Context, call: Call, function: Function) -> None
             )
         variable = root_variable(image)
         is_parameter = variable is not None and variable.storage == StorageClass.Function
-        if action == "atomic" and image_of(image.type).format not in _ATOMIC_FORMATS and not is_parameter:
-            if function.parameters[-1].type.base != types.F16:
-                context.error(image.token, f"'{name}' needs an image whose format is r32i, r32ui, r32f, r64i or r64ui")
+        if action == "atomic" and not is_parameter:
+            _check_atomic_format(context, image, function)
     for index in range(2, len(call.arguments)):
         role, argument = function.parameters[index].name, call.arguments[index]
         if role == "comp" and argument.value is not None and not 0 <= argument.value[0] <= 3:

@@ -98,6 +98,8 @@ def _declare(context: Context, token: Token, words: list[str], meaning: str) -> 
             variable.decorate(kind, [int(number)])
     elif meaning:
         variable.decorations.append(_builtin_decor(meaning))
+    if meaning in ("SubgroupId", "NumSubgroups") and context.program.spirv_version < 0x10300:
+        context.error(token, f"'{token.text}' needs SPIR-V 1.3 or later: use --target-env vulkan1.1")
     context.symbols[variable.name] = variable
     if storage == StorageClass.Private:
         return variable

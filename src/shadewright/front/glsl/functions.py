@@ -8,7 +8,7 @@ from shadewright.front.check.checker import GLOBAL_LEVEL
 from shadewright.front.check.statements import check_body
 from shadewright.front.glsl.builtin_functions import exact_builtin, is_builtin_function
 from shadewright.front.glsl.context import Context
-from shadewright.front.glsl.qualifiers import NO_QUALIFIERS, allow_only, read_qualifiers
+from shadewright.front.glsl.qualifiers import NO_QUALIFIERS, allow_only, check_layout, read_qualifiers
 from shadewright.front.glsl.specs import declared_type, precision_of, require_sized, resolve_type
 from shadewright.front.glsl.tables import words
 from shadewright.front.glsl.type_names import spell
@@ -38,6 +38,7 @@ def declare_function(context: Context, declaration: FunctionDeclaration) -> None
     function.access = qualified.access
     if qualified is not NO_QUALIFIERS:
         allow_only(context, qualified, [], "a function's result")
+        check_layout(context, qualified, "", "function")
     _check_signature(context, function)
     for attribute in declaration.attributes:
         row = words.FUNCTION_ATTRIBUTES.get(attribute.token.text)
@@ -91,6 +92,7 @@ def _parameter(context: Context, declaration: Declaration) -> Variable:
         require_sized(context, token, type)
     if qualified is not NO_QUALIFIERS:
         allow_only(context, qualified, [words.CONST, words.STORAGE, words.MEMORY], "a parameter")
+        check_layout(context, qualified, "", "variable")
         if qualified.storage not in _MODES or "varying" in qualified.words or "attribute" in qualified.words:
             context.error(token, "a parameter can only be 'in', 'out' or 'inout'")
         parameter.mode = _MODES.get(qualified.storage, IN)

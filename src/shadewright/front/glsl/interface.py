@@ -127,6 +127,7 @@ def check_stage_type(context: Context, token: Token, type: Type, storage: str, d
     for part in parts:
         is_discrete = types.is_integer(part.base) or part.base == types.F64 or part.kind == types.REFERENCE
         refused = part.base == B1 or part.has_handle or part.kind == types.COOPERATIVE
+        refused = refused or types.BF16 <= part.base <= types.E5M2
         refused = refused or (part.kind == STRUCT and (is_attribute or is_colour or context.version < 130))
         refused = refused or (part.kind == ARRAY and is_attribute and (context.es or context.version < 150))
         refused = refused or (is_colour and (part.kind == MATRIX or WIDTHS[part.base] == 64))

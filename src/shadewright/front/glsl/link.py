@@ -115,6 +115,20 @@ def assign_bindings(contexts: list[Context]) -> None:
             variable.decorate(Decoration.Binding, [stated[name]])
         if not context.options.opengl and decor_value(variable.decorations, Decoration.DescriptorSet) < 0:
             variable.decorate(Decoration.DescriptorSet, [0])
+        if not context.options.opengl and variable.type.kind == ARRAY and variable.type.element.kind == ARRAY:
+            _flatten(context, variable)
+
+
+def _flatten(context: Context, variable: Variable) -> None:
+    context.program.nested_resources = [*context.program.nested_resources, variable]
+    type = variable.type
+    while type.kind == ARRAY:
+        if type.length_source is not None:
+            context.error(
+                variable.token, "an array of arrays of resources cannot have a specialisation constant as a size"
+            )
+            return
+        type = type.element
 
 
 def _set_of(variable: Variable) -> int:

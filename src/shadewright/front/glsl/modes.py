@@ -38,6 +38,11 @@ _PASSED_THROUGH: Final = {
     ExecutionMode.InputLines: (ExecutionMode.OutputLineStrip, 2),
     ExecutionMode.Triangles: (ExecutionMode.OutputTriangleStrip, 3),
 }
+_INDICES: Final = {
+    "gl_PrimitivePointIndicesEXT": (ExecutionMode.OutputPoints, "points"),
+    "gl_PrimitiveLineIndicesEXT": (ExecutionMode.OutputLinesEXT, "lines"),
+    "gl_PrimitiveTriangleIndicesEXT": (ExecutionMode.OutputTrianglesEXT, "triangles"),
+}
 _NV_MODELS: Final = {"task": ExecutionModel.TaskNV, "mesh": ExecutionModel.MeshNV}
 # The modes that writing a built-in brings.
 _WRITTEN: Final = {
@@ -52,8 +57,8 @@ def declare_defaults(context: Context, token: Token, qualified: Qualified) -> No
     allow_only(context, qualified, [words.STORAGE], "a declaration of defaults")
     check_layout(context, qualified, storage, "default")
     layout = qualified.layout
-    if qualified.precision:
-        context.error(token, "a declaration of defaults has no precision")
+    if qualified.precision or qualified.access or storage == "inout":
+        context.error(token, "a declaration of defaults takes only a layout and one of in, out, uniform and buffer")
     if storage in context.default_packings:
         default = context.default_packings[storage]
         row_major = default.row_major if qualified.row_major is None else qualified.row_major
@@ -117,12 +122,18 @@ def finish_stage(context: Context, token: Token) -> None:
         _finish_fragment(context, token)
     elif stage == "geom":
         program.set_mode(ExecutionMode.Invocations, [1])
+    elif stage == "tesc":
+        for variable in program.interface:
+            if variable.used and variable.name in ("gl_Layer", "gl_ViewportIndex") and not program.opengl:
+                context.error(token, f"Vulkan does not let a tessellation control shader use '{variable.name}'")
     elif stage == "tese":
         for group in EXCLUSIVE_MODES[2:4]:
             if not _has_any(context, group):
                 program.set_mode(group[0], EMPTY)
     elif stage in ("comp", "task", "mesh"):
         _finish_workgroup(context, token)
+    if stage == "mesh":
+        _check_indices(context, token)
     enabled = context.features.enabled
     if stage in _NV_MODELS and "NV_mesh_shader" in enabled and "EXT_mesh_shader" not in enabled:
         program.model = _NV_MODELS[stage]
@@ -140,6 +151,9 @@ def _finish_fragment(context: Context, token: Token) -> None:
     for variable in outputs:
         if variable.name in _WRITTEN and variable.written:
             program.set_mode(_WRITTEN[variable.name], EMPTY)
+        elif variable.name == "gl_FragDepth" and variable.used:
+            # It is only read, so it is undefined. As an output it would have to replace the depth.
+            variable.storage, variable.decorations = StorageClass.Private, EMPTY
     colours = [variable.name for variable in outputs if decor_value(variable.decorations, Decoration.BuiltIn) < 0]
     colours = [name for name in colours if not name.startswith("gl_Secondary")]
     if len(colours) > 1 and ("gl_FragColor" in colours or "gl_FragData" in colours):
@@ -150,7 +164,7 @@ def _finish_workgroup(context: Context, token: Token) -> None:
     program = context.program
     known = context.symbols.get("gl_WorkGroupSize")
     size = known if isinstance(known, Variable) else workgroup_size(context, token)
-    if "shading_rate_xqcom" in context.workgroup:
+    if any([name.startswith("shading_rate_") for name in context.workgroup]):
         rates = [context.workgroup.get(f"shading_rate_{axis}qcom", 1) for axis in "xyz"]
         program.set_mode(ExecutionMode.TileShadingRateQCOM, rates)
     elif size.specialized and program.spirv_version >= 0x10600:
@@ -162,9 +176,24 @@ def _finish_workgroup(context: Context, token: Token) -> None:
         if size.specialized:
             size.decorate(Decoration.BuiltIn, [BuiltIn.WorkgroupSize])
             program.interface.append(size)
+    if not size.specialized:
+        _check_derivative_groups(context, token, [int(count) for count in size.value or []])
     shared = [variable for variable in program.interface if variable.storage == StorageClass.Workgroup]
     for variable in shared if len(shared) > 1 else EMPTY:
         variable.decorate(Decoration.Aliased, EMPTY)
+
+
+def _check_derivative_groups(context: Context, token: Token, size: list[int]) -> None:
+    if _has_any(context, [ExecutionMode.DerivativeGroupQuadsKHR]) and (size[0] % 2 or size[1] % 2):
+        context.error(token, "for derivatives in quads, local_size_x and local_size_y must be even")
+    elif _has_any(context, [ExecutionMode.DerivativeGroupLinearKHR]) and size[0] * size[1] * size[2] % 4:
+        context.error(token, "for linear derivatives, the size of the workgroup must be a multiple of 4")
+
+
+def _check_indices(context: Context, token: Token) -> None:
+    for name, (mode, word) in _INDICES.items():
+        if name in context.symbols and not _has_any(context, [mode]):
+            context.error(token, f"'{name}' needs 'layout({word}) out;'")
 
 
 def _make_outputs_invariant(context: Context) -> None:

@@ -140,8 +140,11 @@ def unified(context: Context, a: Expr, b: Expr) -> tuple[Expr, Expr] | None:
 def _is_comparable(context: Context, token: Token, type: Type) -> bool:
     if type.kind == ARRAY or type.kind == STRUCT:
         check_whole_use(context, token, type)
-        return True
-    return type.kind <= MATRIX or type.kind == REFERENCE
+        parts = types.types_within(type)
+        return type.has_handle or all(
+            [_is_comparable(context, token, p) for p in parts if p.kind not in (ARRAY, STRUCT)]
+        )
+    return (type.kind <= MATRIX and type.base < BF16) or type.kind == REFERENCE
 
 
 def check_whole_use(context: Context, token: Token, type: Type) -> None:

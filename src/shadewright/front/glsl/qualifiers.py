@@ -25,8 +25,14 @@ _STORAGE_WORDS: Final = {
     StorageClass.TaskPayloadWorkgroupEXT: "task payload",
     words.NONE: "inout",
 }
+_POWERS_OF_TWO: Final = ("align", "buffer_reference_align", "shading_rate_xqcom", "shading_rate_yqcom")
 _ANY_ORDER: Final = f"{PACK_420} es310"
-_SITE_NAMES: Final = {"default": "a declaration of defaults", "block": "a block", "member": "a member"}
+_SITE_NAMES: Final = {
+    "default": "a declaration of defaults",
+    "block": "a block",
+    "member": "a member",
+    "function": "a function",
+}
 
 
 @final
@@ -142,6 +148,9 @@ def _read_layout(context: Context, result: Qualified, entry: Qualifier) -> None:
     if value < 0 or value >> 31:
         context.error(token, f"'{token.text}' cannot be {value}")
         return
+    if name in _POWERS_OF_TWO and value.bit_count() != 1:
+        context.error(token, f"'{token.text}' must be a power of two")
+        return
     result.layout[name] = value
     result.layout_tokens[name] = token
     if name in _PACKINGS:
@@ -159,6 +168,8 @@ def check_layout(context: Context, qualified: Qualified, storage: str, site: str
     for name, token in qualified.layout_tokens.items():
         if name in LAYOUTS:
             storages, sites, has_value, requirement, decoration = LAYOUTS[name]
+            if name == "location" and storage == "uniform":
+                sites = "variable"
         elif f"{storage} {name}" in MODES:
             storages, has_value, requirement, decoration = storage, False, MODES[f"{storage} {name}"][0], words.NONE
             sites = "variable" if name.startswith(("depth_", "stencil_ref_")) else "default"

@@ -85,8 +85,10 @@ def attach_instruction(context: Context, function: Function, qualifiers: list[Qu
         if qualifier.token.text != "spirv_instruction":
             continue
         number, imported = _named_arguments(context, qualifier)
-        if number < 0 or (number > 0xFFFF and not imported):
-            context.error(qualifier.token, "spirv_instruction needs id = OPCODE")
+        if number < 0 or (number > 0xFFFF and not imported) or qualifier.arguments:
+            context.error(
+                qualifier.token, "spirv_instruction takes id = OPCODE, and perhaps a set, extensions and capabilities"
+            )
         recipe = function.recipe = Recipe(recipes.INSTRUCTION, imported)
         recipe.ops = [max(number, 0)]
         kinds = {IN_PLACE: recipes.POINTER, CONSTANT: recipes.LITERAL_ARGUMENT}

@@ -63,7 +63,7 @@ class _Signatures:
 
     def rows(self) -> list[Row]:
         image, action = self.image, self.action
-        if self.only and spell(self.type) != self.only:
+        if (self.only and spell(self.type) != self.only) or image.dim == Dim.TileImageDataEXT:
             return []
         if action == "mask":
             self.fragment_mask()

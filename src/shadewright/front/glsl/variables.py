@@ -27,9 +27,18 @@ from shadewright.front.symbols import Decor, Variable, decor_value
 from shadewright.front.syntax import RUNTIME, SPECIALIZED, Construct, Declaration, Declarator, Expr, TypeSpec
 from shadewright.front.types import ARRAY, ERROR, PRECISE, SCALAR, Type, innermost, same_type
 from shadewright.source.token import Token
-from shadewright.spirv.spec import Decoration, Op, StorageClass
+from shadewright.spirv.spec import Decoration, Dim, Op, StorageClass
 
 _MAX_DISTANCES: Final = 8
+_ONLY_FOR_RESOURCES: Final = (Decoration.Restrict, Decoration.NonWritable, Decoration.NonReadable)
+# How the layout qualifiers start that only one built-in variable takes.
+_OWNERS: Final = {
+    "depth_": "gl_FragDepth",
+    "stencil_ref_": "gl_FragStencilRefARB",
+    "origin_upper_left": "gl_FragCoord",
+    "pixel_center_integer": "gl_FragCoord",
+    "override_coverage": "gl_SampleMask",
+}
 _LOCAL_HANDLES: Final = (Op.TypeRayQueryKHR, Op.TypeHitObjectNV, Op.TypeHitObjectEXT)
 
 
@@ -52,6 +61,8 @@ def declare_variables(context: Context, declaration: Declaration, spec: TypeSpec
             context.counter_offsets[qualified.layout.get("binding", 0)] = qualified.layout["offset"]
         elif qualified.storage == "buffer" or spec.dimensions:
             context.error(declaration.token, "this declares nothing; is a name missing?")
+        else:
+            check_layout(context, qualified, qualified.storage, "variable")
     for declarator in declaration.declarators:
         token = declarator.token
         type = declared_type(context, base, declarator)
@@ -70,7 +81,7 @@ def declare_variables(context: Context, declaration: Declaration, spec: TypeSpec
         if variable.type.kind >= ARRAY:
             if "perviewNV" in qualified.words and variable.type.kind == ARRAY:
                 size_per_view(variable.type.element)
-            _check_aggregate(context, token, variable.type, qualified.storage)
+            _check_aggregate(context, token, variable.type, qualified)
         if is_global:
             _finish_global(context, token, variable, qualified)
         elif variable.is_const and variable.value is None and not variable.specialized:
@@ -103,12 +114,21 @@ def _check_varying_constant(context: Context, variable: Variable) -> None:
             variable.type = ERROR
 
 
-def _check_aggregate(context: Context, token: Token, type: Type, storage: str) -> None:
-    inner = innermost(type)
-    if type.has_handle and (storage == "uniform") == (inner.op in _LOCAL_HANDLES) and storage != "ray":
-        context.error(
-            token, f"{spell(inner)} can only be a {'local or global variable' if storage else 'uniform or a parameter'}"
-        )
+def _is_tile_image(type: Type) -> bool:
+    return type.image is not None and type.image.dim == Dim.TileImageDataEXT
+
+
+def _check_aggregate(context: Context, token: Token, type: Type, qualified: Qualified) -> None:
+    inner, storage = innermost(type), qualified.storage
+    if type.has_handle and not qualified.spirv:
+        if inner.op in _LOCAL_HANDLES:
+            place, fits = "a local or global variable", not storage
+        elif _is_tile_image(inner):
+            place, fits = "a 'tileImageEXT' variable", "tileImageEXT" in qualified.words
+        else:
+            place, fits = "a uniform or a parameter", storage == "uniform"
+        if not fits:
+            context.error(token, f"{spell(inner)} can only be {place}")
     if type.kind == ARRAY:
         may_be_unsized = (
             not context.es or storage in ("in", "out") or (type.has_handle and bool(context.features.enabled))
@@ -123,6 +143,9 @@ def _finish_global(context: Context, token: Token, variable: Variable, qualified
     variable.decorations = qualified.decorations + layout
     if "offset" in qualified.layout and innermost(variable.type).op != Op.TypeInt:
         context.error(token, "only block members and atomic counters have an offset")
+    if variable.storage == StorageClass.TileImageEXT and not _is_tile_image(innermost(variable.type)):
+        context.error(token, "'tileImageEXT' is for attachments")
+    _check_owners(context, token, qualified)
     initializer = variable.initializer
     is_null = isinstance(initializer, Construct) and not initializer.arguments
     if (
@@ -143,14 +166,21 @@ def _finish_global(context: Context, token: Token, variable: Variable, qualified
         allow_only(
             context,
             qualified,
-            [words.STORAGE if storage else words.CONST] + [words.MEMORY] * (bool(storage) or is_reference),
+            [words.STORAGE if storage else words.CONST] + [words.MEMORY] * (storage == "shared" or is_reference),
             "this variable",
         )
-        variable.decorations = [decor for decor in variable.decorations if storage or decor.kind != Decoration.Restrict]
+        variable.decorations = [decor for decor in variable.decorations if decor.kind not in _ONLY_FOR_RESOURCES]
         if storage == "ray" or storage == "task payload":
             context.program.interface.append(variable)
         elif not storage:
             _private(context, token, variable)
+
+
+def _check_owners(context: Context, token: Token, qualified: Qualified) -> None:
+    for name, place in qualified.layout_tokens.items():
+        for start, owner in _OWNERS.items():
+            if name.startswith(start) and token.text != owner:
+                context.error(place, f"the layout qualifier '{place.text}' is for {owner}")
 
 
 def _private(context: Context, token: Token, variable: Variable) -> None:
@@ -234,6 +264,11 @@ def _redeclare(context: Context, declarator: Declarator, type: Type, qualified: 
     resize(context, token, earlier.type, type)
     if is_builtin:
         decorations = qualified.decorations + check_layout(context, qualified, qualified.storage, "variable")
+        check_stage_qualifiers(context, token, qualified, qualified.storage)
+        _check_owners(context, token, qualified)
+        for name in ("location", "component", "index"):
+            if name in qualified.layout:
+                context.error(qualified.layout_tokens[name], f"a built-in variable has no '{name}'")
         apply_modes(context, qualified)
         if qualified.storage == "out":
             captured = _capture(context, qualified)

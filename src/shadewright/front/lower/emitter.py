@@ -9,11 +9,12 @@ from shadewright.front.symbols import Function, Program, Variable
 from shadewright.front.syntax import Expr, Property
 from shadewright.front.types import LOW, MEDIUM, REFERENCE, RESTRICT, Type, innermost
 from shadewright.spirv.graph import Inst
-from shadewright.spirv.spec import Decoration, Op, StorageClass
+from shadewright.spirv.spec import Decoration, ExecutionMode, ExecutionModel, Op, StorageClass
 
 if TYPE_CHECKING:
     from shadewright.front.lower.memory import Place
 
+_DERIVATIVE_MODES: Final = (ExecutionMode.DerivativeGroupQuadsKHR, ExecutionMode.DerivativeGroupLinearKHR)
 _AS_CONSTANT: Final = {
     Op.CompositeConstruct: Op.SpecConstantComposite,
     Op.CompositeConstructReplicateEXT: Op.SpecConstantCompositeReplicateEXT,
@@ -53,6 +54,14 @@ class Emitter(Declarations):
     def write_back(self, owner: Property) -> None:
         """Runs the setter of a property whose copy in a local has changed."""
         raise NotImplementedError
+
+    def has_derivatives(self) -> bool:
+        stage = self.stage
+        return stage.model == ExecutionModel.Fragment or any([mode.kind in _DERIVATIVE_MODES for mode in stage.modes])
+
+    def require_derivatives(self, what: str) -> None:
+        if self.stage.entry is not None and not self.has_derivatives():
+            raise self.error(f"{what} needs derivatives: a fragment shader, or a workgroup that is laid out for them")
 
     def emit(self, op: int, type: Inst | None, args: list[Inst], words: list[int]) -> Inst:
         if self.specializing:

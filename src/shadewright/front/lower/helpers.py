@@ -74,6 +74,15 @@ def _saturated(call: Invocation) -> Inst:
     return value
 
 
+def _interpolant(call: Invocation) -> Inst:
+    place, name = call.places[0], call.function.name
+    if place.type.shape.width != 32:
+        raise call.emitter.error(f"SPIR-V has '{name}' for 32-bit floats only; declare the input with those")
+    if place.swizzle:
+        raise call.emitter.error(f"'{name}' cannot work on a swizzle of several components")
+    return pointer_to(call.emitter, place)
+
+
 # Helpers that take no operands and give one value.
 _VALUES: Final[dict[str, Callable[[Invocation], Inst]]] = {
     "sample": lambda call: images.sample(call, False),
@@ -88,6 +97,7 @@ _VALUES: Final[dict[str, Callable[[Invocation], Inst]]] = {
     "sampled": images.sampled_image,
     "origin": lambda call: call.emitter.filled(numeric(I32, 2), 0),
     "saturated": _saturated,
+    "interpolant": _interpolant,
     "scope": _scope,
     "barrier": _barrier,
     "nonuniform": _nonuniform,

@@ -11,11 +11,10 @@ from shadewright.front import types
 from shadewright.front.lower.invocation import Invocation, Operands
 from shadewright.front.lower.memory import coherence_scope, copy_out, pointer_to
 from shadewright.front.lower.values import combine, convert, shuffle, splat
-from shadewright.front.symbols import decor_value
 from shadewright.front.syntax import RUNTIME
 from shadewright.front.types import F32, FLOAT, I32, INT, UINT, Image, image_of, numeric
 from shadewright.spirv.graph import Inst
-from shadewright.spirv.spec import Decoration, Dim, ExecutionMode, ExecutionModel, ImageOperands, Op, StorageClass
+from shadewright.spirv.spec import Decoration, Dim, ImageOperands, Op, StorageClass
 
 # In the order of their bits, which is the order of their operands.
 _OPTIONAL: Final = [
@@ -79,8 +78,9 @@ def _with_options(call: Invocation, args: list[Inst], level_zero: bool, gathers:
                 varies = call.argument(index).traits & RUNTIME and bit in _VARIABLE_FORM
                 varies = varies and (gathers or not call.emitter.program.settles_offsets)
                 options.append((_VARIABLE_FORM[bit] if varies else bit, call.value(index)))
-    if level_zero:
-        options.insert(0, (ImageOperands.Lod, call.emitter.filled(FLOAT, 0)))
+    if level_zero:  # or the least level, if there is one
+        options = [option for option in options if option[0] != ImageOperands.MinLod]
+        options.insert(0, (ImageOperands.Lod, call.named("lodClamp") or call.emitter.filled(FLOAT, 0)))
     operands = Operands()
     operands.args = args
     mask = 0
@@ -124,12 +124,6 @@ def _is_emulated_rectangle(call: Invocation) -> bool:
     return _image(call).dim == Dim.Rect and not call.emitter.program.opengl
 
 
-def _has_derivatives(call: Invocation) -> bool:
-    program = call.emitter.stage
-    groups = (ExecutionMode.DerivativeGroupQuadsKHR, ExecutionMode.DerivativeGroupLinearKHR)
-    return program.model == ExecutionModel.Fragment or any([decor_value(program.modes, kind) >= 0 for kind in groups])
-
-
 def sample(call: Invocation, projective: bool) -> Inst:
     """With no `compare` argument, a shadow sampler finds its depth in `P`."""
     emitter = call.emitter
@@ -148,7 +142,9 @@ def sample(call: Invocation, projective: bool) -> Inst:
         divisor = [shuffle(emitter, position, type, [type.rows - 1])] if projective else []
         coordinate = emitter.op(Op.CompositeConstruct, numeric(F32, 3), [plane, *divisor]) if projective else plane
     explicit = call.find("lod") >= 0 or call.find("dPdx") >= 0
-    level_zero = not explicit and (is_rectangle or not _has_derivatives(call))
+    level_zero = not explicit and (is_rectangle or not emitter.has_derivatives())
+    if level_zero and call.find("bias") >= 0:
+        emitter.require_derivatives(f"'{call.function.name}' with a bias")
     operands = _with_options(call, [handle, coordinate] if depth is None else [handle, coordinate, depth], level_zero)
     op = Op.ImageSampleImplicitLod + (explicit or level_zero) + 2 * (depth is not None) + 4 * projective
     return _emit(call, op, operands)

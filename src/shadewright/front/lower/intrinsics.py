@@ -74,6 +74,8 @@ def _instruction(
     inst = emitter.emit(op, type if form_of(op).typed else None, args, words)
     if op in (Op.EmitMeshTasksEXT, Op.IgnoreIntersectionKHR, Op.TerminateRayKHR):
         emitter.live = False
+    elif Op.DPdx <= op <= Op.FwidthCoarse or op == Op.ImageQueryLod:
+        emitter.require_derivatives(f"'{function.name}'")
     return inst
 
 

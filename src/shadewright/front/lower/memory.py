@@ -264,11 +264,19 @@ def pointer_to(emitter: Emitter, place: Place) -> Inst:
     return place.root
 
 
+def _is_open_ended(type: Type) -> bool:
+    if type.kind == ARRAY:
+        return not type.length or _is_open_ended(type.element)
+    return type.is_block and any([_is_open_ended(member.type) for member in type.members])
+
+
 def load(emitter: Emitter, place: Place) -> Inst:
     value = place.root
     if place.storage != NOWHERE:
         if place.packing is not None and innermost(place.type).address_space >= 0:
             return _address_of(emitter, place)
+        if place.type.kind >= ARRAY and _is_open_ended(place.type):
+            raise emitter.error("an array that has no size cannot be read whole")
         pointer = pointer_to(emitter, place)
         value = emitter.emit(Op.Load, pointer.result_type.args[0], [pointer], EMPTY)
         if place.access > types.READ_ONLY or place.alignment or emitter.program.vulkan_memory_model:

@@ -48,6 +48,10 @@ def lower_program(program: Program) -> Module:
         from shadewright.front.lower.precise import mark_precise
 
         mark_precise(module, emitter.precise)
+    if program.nested_resources:
+        from shadewright.front.lower.descriptors import flatten_resources
+
+        flatten_resources(emitter, program.nested_resources)
     _preamble(emitter)
     module.needs_legalizing = program.needs_legalizing
     return module

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from shadewright._shim import EMPTY, Final
 from shadewright.front.lower.emitter import Emitter, new_label
-from shadewright.front.lower.expressions import value_of
+from shadewright.front.lower.expressions import place_of, value_of
 from shadewright.front.lower.memory import Place, load, store, variable_place
 from shadewright.front.symbols import Variable
 from shadewright.front.syntax import (
@@ -13,9 +13,12 @@ from shadewright.front.syntax import (
     Declaration,
     Declarator,
     Evaluate,
+    Field,
     If,
+    Index,
     Jump,
     Loop,
+    Name,
     Return,
     Stmt,
     Switch,
@@ -31,8 +34,13 @@ _LONGEST_RUN: Final = 64  # drivers nest far less deeply than SPIR-V does
 def lower_statement(emitter: Emitter, statement: Stmt) -> None:
     emitter.origin = statement.token
     if isinstance(statement, Evaluate):
-        if statement.expr.value is None:
-            value_of(emitter, statement.expr)
+        expr = statement.expr
+        if expr.value is not None:
+            return
+        if isinstance(expr, (Name, Field, Index)):
+            place_of(emitter, expr)  # nothing is read: it may be an array that has no size
+        else:
+            value_of(emitter, expr)
     elif isinstance(statement, Declaration):
         _declaration(emitter, statement)
     elif isinstance(statement, Block):

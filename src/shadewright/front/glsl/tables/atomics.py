@@ -42,7 +42,7 @@ def _on_memory(name: str) -> list[str]:
     kinds = [("T", "int uint", f"{R.BUFFERS} ARB_compute_shader"), ("T", _WIDE, "EXT_shader_atomic_int64")]
     floats = OPERATIONS[name][1]
     if floats:
-        kinds += [("T", "f", floats), ("T<v>", "float16_t", "NV_shader_atomic_fp16_vector")]
+        kinds += [("T", "f", floats)] + [(f"T<{n}>", "float16_t", "NV_shader_atomic_fp16_vector") for n in (2, 4)]
     return [
         f"{result} (ref {type} memory{rest}); {bases}; {f'{needs}+{also}' if also and ' ' not in needs else also or needs}; {recipe}"
         for type, bases, needs in kinds
@@ -64,8 +64,14 @@ FUNCTIONS: dict[str, str | list[str]] = {
         for suffix, requirement in (("", "460"), ("ARB", "ARB_shader_atomic_counter_ops"))
     },
     "atomicCounter": f"uint (atomic_uint counter); ; {R.COUNTERS}; AtomicLoad(&counter, @scope, 0u)",
-    "atomicCounterIncrement": f"uint (atomic_uint counter); ; {R.COUNTERS}; AtomicIIncrement(&counter, @scope, 0u)",
-    "atomicCounterDecrement": f"uint (atomic_uint counter); ; {R.COUNTERS}; ISub(AtomicIDecrement(&counter, @scope, 0u), 1u)",
+    "atomicCounterIncrement": [
+        "Adds 1 to a counter, and returns the value before.",
+        f"uint (atomic_uint counter); ; {R.COUNTERS}; AtomicIIncrement(&counter, @scope, 0u)",
+    ],
+    "atomicCounterDecrement": [
+        "Takes 1 from a counter, and returns the value after.",
+        f"uint (atomic_uint counter); ; {R.COUNTERS}; ISub(AtomicIDecrement(&counter, @scope, 0u), 1u)",
+    ],
     **{
         name + suffix: f"bool (bool value); ; {requirement}; {op}"
         for name, op in (

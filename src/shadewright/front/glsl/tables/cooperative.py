@@ -27,12 +27,15 @@ FUNCTIONS: dict[str, str | list[str]] = {
         f"=c (coopmat* a, coopmat* b, coopmat* c{extra}); ; {_KHR}; CooperativeMatrixMulAddKHR(a, b, c, @signedness(a, b, c, c))"
         for extra in ("", ", const int operands")
     ],
-    "coopMatLoadNV": f"void (out any m, {_AT}, const bool columnMajor); ; {_NV}; "
+    "coopMatLoadNV": f"void (out coopmatNV* m, {_AT}, const bool columnMajor); ; {_NV}; "
     f"CooperativeMatrixLoadNV({_ELEMENT}, stride, columnMajor, @access(memory, #0)) -> m",
-    "coopMatStoreNV": f"void (any m, {_AT}, const bool columnMajor); ; {_NV}; "
+    "coopMatStoreNV": f"void (coopmatNV* m, {_AT}, const bool columnMajor); ; {_NV}; "
     f"CooperativeMatrixStoreNV({_ELEMENT}, m, stride, columnMajor, @access(memory, #1))",
-    "coopMatMulAddNV": f"=c (any a, any b, any c); ; {_NV}; CooperativeMatrixMulAddNV",
-    "coopMatTransposeNV": f"void (out coopmat* result, coopmat* m); ; {_MATRIX2}; CooperativeMatrixTransposeNV(m) -> result",
+    "coopMatMulAddNV": f"=c (coopmatNV* a, coopmatNV* b, coopmatNV* c); ; {_NV}; CooperativeMatrixMulAddNV",
+    "coopMatTransposeNV": [
+        "A cooperative matrix with its rows and columns swapped.",
+        f"void (out coopmat* result, coopmat* m); ; {_MATRIX2}; CooperativeMatrixTransposeNV(m) -> result",
+    ],
     "coopMatLoadTensorNV": [
         f"void (inout coopmat* m, ref any memory, any element, tensorLayoutNV* layout{view}); ; {_MATRIX2}; "
         f"CooperativeMatrixLoadTensorNV({_ELEMENT}, m, layout, @access(memory, #0), {operands}) -> m"
@@ -43,7 +46,10 @@ FUNCTIONS: dict[str, str | list[str]] = {
         f"CooperativeMatrixStoreTensorNV({_ELEMENT}, m, layout, @access(memory, #1), {operands})"
         for view, operands in (("", "#0"), (", tensorViewNV* view", "#1, view"))
     ],
-    "sliceTensorLayoutNV": _tensor_setter("tensorLayoutNV", "TensorLayoutSliceNV(@rest(tensor))"),
+    "sliceTensorLayoutNV": [
+        "The layout of a part of a tensor.",
+        _tensor_setter("tensorLayoutNV", "TensorLayoutSliceNV(@rest(tensor))"),
+    ],
     **{
         f"setTensorLayout{name}NV": _tensor_setter("tensorLayoutNV", f"TensorLayoutSet{name}NV(@rest(tensor))")
         for name in ("BlockSize", "Dimension", "Stride", "ClampValue")
@@ -66,11 +72,26 @@ FUNCTIONS: dict[str, str | list[str]] = {
     "CooperativeVectorOuterProductAccumulateNV(&memory, offset, a, b, layout, kind, stride)",
     "coopVecReduceSumAccumulateNV": f"void (coopvecNV* v, ref any memory, any offset); ; {_VECTORS}; "
     "CooperativeVectorReduceSumAccumulateNV(&memory, offset, v)",
-    "bitcastQCOM": f"void (any source, out any result); ; {_QCOM}; BitCastArrayQCOM(source) -> result",
-    "extractSubArrayQCOM": f"void (any source, any start, out any result); ; {_QCOM}; ExtractSubArrayQCOM(source, start) -> result",
-    "vectorToCoopmatQCOM": f"void (any source, out coopmat* m); ; {_QCOM}; CompositeConstructCoopMatQCOM(source) -> m",
-    "coopmatToVectorQCOM": f"void (coopmat* m, out any result); ; {_QCOM}; CompositeExtractCoopMatQCOM(m) -> result",
-    "tensorSizeARM": "uint (tensorARM* tensor, const uint dimension); ; ARM_tensors; TensorQuerySizeARM(tensor, dimension)",
+    "bitcastQCOM": [
+        "Copies an array's bits into an array of another type.",
+        f"void (any source, out any result); ; {_QCOM}; BitCastArrayQCOM(source) -> result",
+    ],
+    "extractSubArrayQCOM": [
+        "Copies a part of an array.",
+        f"void (any source, any start, out any result); ; {_QCOM}; ExtractSubArrayQCOM(source, start) -> result",
+    ],
+    "vectorToCoopmatQCOM": [
+        "Builds a cooperative matrix from an array in each invocation.",
+        f"void (any source, out coopmat* m); ; {_QCOM}; CompositeConstructCoopMatQCOM(source) -> m",
+    ],
+    "coopmatToVectorQCOM": [
+        "Hands a cooperative matrix out as an array in each invocation.",
+        f"void (coopmat* m, out any result); ; {_QCOM}; CompositeExtractCoopMatQCOM(m) -> result",
+    ],
+    "tensorSizeARM": [
+        "A tensor's size along one dimension.",
+        "uint (tensorARM* tensor, const uint dimension); ; ARM_tensors; TensorQuerySizeARM(tensor, dimension)",
+    ],
     "tensorReadARM": [
         f"void (tensorARM* tensor, any at, out any data{parameters}); ; ARM_tensors; TensorReadARM(tensor, at{operands}) -> data"
         for parameters, operands in (

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from shadewright.front.glsl.tables import requirements as R
+from shadewright.front.glsl.tables.functions import interpolating
 from shadewright.spirv.spec import Decoration
 
 _EXPLICIT = "explicit_types"
@@ -87,7 +88,7 @@ def _footprints(name: str) -> list[str]:
     if name in ("", "Clamp"):
         biases.append((", float bias", ", #0x81, bias, lodClamp" if name else ", #1, bias"))
     return [
-        f"bool (sampler{n}D image, vec{n} P{parameters}, int granularity, bool coarse, out any footprint{bias}); ; "
+        f"bool (sampler{n}D image, vec{n} P{parameters}, int granularity, bool coarse, out gl_TextureFootprint{n}DNV* footprint{bias}); ; "
         f"NV_shader_texture_footprint; @footprint(image, P, granularity, coarse{options})"
         for n in ((2,) if "Grad" in name else (2, 3))
         for bias, options in biases
@@ -95,30 +96,63 @@ def _footprints(name: str) -> list[str]:
 
 
 FUNCTIONS: dict[str, str | list[str]] = {
-    "sparseTexelsResidentARB": "bool (int code); ; ARB_sparse_texture2; ImageSparseTexelsResident",
-    "nonuniformEXT": "=value (any value); ; EXT_nonuniform_qualifier; @nonuniform",
-    "debugPrintfEXT": "void (string format, ... values); ; EXT_debug_printf; @printf",
-    "helperInvocationEXT": "bool (); ; EXT_demote_to_helper_invocation @frag; IsHelperInvocationEXT",
-    "assumeEXT": "void (bool condition); ; EXT_expect_assume; AssumeTrueKHR",
-    "expectEXT": "T<n> (T<n> value, T<n> expected); i u bool; EXT_expect_assume; ExpectKHR",
+    "sparseTexelsResidentARB": [
+        "Whether a residency code says that all the texels were in memory.",
+        "bool (int code); ; ARB_sparse_texture2; ImageSparseTexelsResident",
+    ],
+    "nonuniformEXT": [
+        "Marks an index that may differ between invocations, as picking a resource with it needs.",
+        "=value (any value); ; EXT_nonuniform_qualifier; @nonuniform",
+    ],
+    "debugPrintfEXT": [
+        "Prints through the validation layer or a debugger.",
+        "void (string format, ... values); ; EXT_debug_printf; @printf",
+    ],
+    "helperInvocationEXT": [
+        "Whether this invocation now runs only so that its neighbours have derivatives.",
+        "bool (); ; EXT_demote_to_helper_invocation @frag; IsHelperInvocationEXT",
+    ],
+    "assumeEXT": [
+        "Promises the optimiser that a condition holds.",
+        "void (bool condition); ; EXT_expect_assume; AssumeTrueKHR",
+    ],
+    "expectEXT": [
+        "Returns a value, and tells the optimiser what it most likely is.",
+        "T<n> (T<n> value, T<n> expected); i u bool; EXT_expect_assume; ExpectKHR",
+    ],
     "beginInvocationInterlockARB": "void (); ; ARB_fragment_shader_interlock @frag; BeginInvocationInterlockEXT",
     "endInvocationInterlockARB": "void (); ; ARB_fragment_shader_interlock @frag; EndInvocationInterlockEXT",
     "clockARB": "uint64_t (); ; ARB_shader_clock; ReadClockKHR(3u)",
     "clock2x32ARB": "uvec2 (); ; ARB_shader_clock; ReadClockKHR(3u)",
     "clockRealtimeEXT": "uint64_t (); ; EXT_shader_realtime_clock; ReadClockKHR(1u)",
     "clockRealtime2x32EXT": "uvec2 (); ; EXT_shader_realtime_clock; ReadClockKHR(1u)",
-    "controlBarrier": f"void (const int execution, {_SCOPED}); ; {R.SCOPES}; ControlBarrier(execution, scope, storage|semantics)",
+    "controlBarrier": [
+        "Waits until every invocation in a scope is here, and orders the given kinds of memory.",
+        f"void (const int execution, {_SCOPED}); ; {R.SCOPES}; ControlBarrier(execution, scope, storage|semantics)",
+    ],
     "memoryBarrier": f"void ({_SCOPED}); ; {R.SCOPES}; MemoryBarrier(scope, storage|semantics)",
-    "EmitMeshTasksEXT": "void (uint x, uint y, uint z); ; EXT_mesh_shader @task; EmitMeshTasksEXT(x, y, z, @task_payload)",
-    "SetMeshOutputsEXT": "void (uint vertices, uint primitives); ; EXT_mesh_shader @mesh; SetMeshOutputsEXT",
-    "writePackedPrimitiveIndices4x8NV": "void (uint offset, uint indices); ; NV_mesh_shader @mesh; WritePackedPrimitiveIndices4x8NV",
+    "EmitMeshTasksEXT": [
+        "Ends the task shader, and launches a grid of mesh workgroups.",
+        "void (uint x, uint y, uint z); ; EXT_mesh_shader @task; EmitMeshTasksEXT(x, y, z, @task_payload)",
+    ],
+    "SetMeshOutputsEXT": [
+        "Says how many vertices and primitives the workgroup writes.",
+        "void (uint vertices, uint primitives); ; EXT_mesh_shader @mesh; SetMeshOutputsEXT",
+    ],
+    "writePackedPrimitiveIndices4x8NV": [
+        "Writes four vertex indices, one from each byte.",
+        "void (uint offset, uint indices); ; NV_mesh_shader @mesh; WritePackedPrimitiveIndices4x8NV",
+    ],
     **_bit_casts("double", "Double", "double", "64", R.INT64),
     **_bit_casts("float16", "Float16", "float16_t", "16", R.INT16),
     **_bit_casts("half", "Half", "float16_t", "16", R.INT16),
     **_bit_casts("bfloat16", "BFloat16", "bfloat16_t", "16", "EXT_bfloat16", "EXT"),
     **_bit_casts("floate4m3", "Floate4m3", "floate4m3_t", "8", "EXT_float_e4m3", "EXT"),
     **_bit_casts("floate5m2", "Floate5m2", "floate5m2_t", "8", "EXT_float_e5m2", "EXT"),
-    "saturatedConvertEXT": "void (out any result, any value); ; EXT_float_e4m3 EXT_float_e5m2; @saturated",
+    "saturatedConvertEXT": [
+        "Converts to a narrow float, with the largest finite value in place of an overflow.",
+        "void (out any result, any value); ; EXT_float_e4m3 EXT_float_e5m2; @saturated",
+    ],
     **_packs("Int2x32", "int64_t", "ivec2", R.INT64),
     **_packs("Uint2x32", "uint64_t", "uvec2", R.INT64),
     **_packs("Float2x16", "uint", "f16vec2", R.FLOAT16),
@@ -153,9 +187,12 @@ FUNCTIONS: dict[str, str | list[str]] = {
         for name, op in (("dFdx", "DPdx"), ("dFdy", "DPdy"), ("fwidth", "Fwidth"))
         for how in ("", "Fine", "Coarse")
     },
-    "interpolateAtOffset": f"T<n> (ref T<n> x, T<2> offset); float16_t double; {R.INTERPOLATION} @frag; InterpolateAtOffset(&x, FConvert:vec2(offset))",
+    "interpolateAtOffset": interpolating(", T<2> offset", "InterpolateAtOffset(@interpolant, offset)", "float16_t"),
     "dotEXT": _integer_dots(False, False),
-    "dotAccSatEXT": _integer_dots(False, True),
+    "dotAccSatEXT": [
+        "Takes the dot product of integer vectors, and adds the result to an accumulator without overflow.",
+        *_integer_dots(False, True),
+    ],
     "dotPacked4x8EXT": _integer_dots(True, False),
     "dotPacked4x8AccSatEXT": _integer_dots(True, True),
     "colorAttachmentReadEXT": [
@@ -176,11 +213,17 @@ FUNCTIONS: dict[str, str | list[str]] = {
     "cubeFaceIndexAMD": "float (vec3 P); ; AMD_gcn_shader; SPV_AMD_gcn_shader#1",
     "cubeFaceCoordAMD": "vec2 (vec3 P); ; AMD_gcn_shader; SPV_AMD_gcn_shader#2",
     "timeAMD": "uint64_t (); ; AMD_gcn_shader; SPV_AMD_gcn_shader#3",
-    "interpolateAtVertexAMD": "T<n> (ref T<n> x, const uint vertex); f i u; AMD_shader_explicit_vertex_parameter @frag; "
-    "SPV_AMD_shader_explicit_vertex_parameter#1(&x, vertex)",
+    "interpolateAtVertexAMD": [
+        "An input's value at one vertex of the primitive.",
+        "T<n> (ref T<n> x, const uint vertex); f i u; AMD_shader_explicit_vertex_parameter @frag; "
+        "SPV_AMD_shader_explicit_vertex_parameter#1(&x, vertex)",
+    ],
     "countLeadingZeros": f"uint<n> (uint<n> x); ; {_INTEL}; UCountLeadingZerosINTEL",
     "countTrailingZeros": f"uint<n> (uint<n> x); ; {_INTEL}; UCountTrailingZerosINTEL",
-    "absoluteDifference": f"U<n> (T<n> x, T<n> y); i u; {_INTEL}; AbsISubINTEL/AbsISubINTEL/AbsUSubINTEL",
+    "absoluteDifference": [
+        "How far apart two integers are, without overflow.",
+        f"U<n> (T<n> x, T<n> y); i u; {_INTEL}; AbsISubINTEL/AbsISubINTEL/AbsUSubINTEL",
+    ],
     **{
         name: f"T<n> (T<n> x, T<n> y); i u; {_INTEL}; I{op}INTEL/I{op}INTEL/U{op}INTEL"
         for name, op in (
@@ -193,11 +236,17 @@ FUNCTIONS: dict[str, str | list[str]] = {
     },
     **{f"textureFootprint{name}NV": _footprints(name) for name in _FOOTPRINTS},
     "textureWeightedQCOM": [
-        f"vec4 (sampler2D image, vec2 P, {weights} weights); ; QCOM_image_processing; "
-        f"ImageSampleWeightedQCOM(image, P, @mark(weights, #{Decoration.WeightTextureQCOM}))"
-        for weights in ("sampler2DArray", "sampler1DArray")
+        "A sum of texels, with weights from a second texture.",
+        *[
+            f"vec4 (sampler2D image, vec2 P, {weights} weights); ; QCOM_image_processing; "
+            f"ImageSampleWeightedQCOM(image, P, @mark(weights, #{Decoration.WeightTextureQCOM}))"
+            for weights in ("sampler2DArray", "sampler1DArray")
+        ],
     ],
-    "textureBoxFilterQCOM": "vec4 (sampler2D image, vec2 P, vec2 size); ; QCOM_image_processing; ImageBoxFilterQCOM",
+    "textureBoxFilterQCOM": [
+        "The mean of the texels under a box.",
+        "vec4 (sampler2D image, vec2 P, vec2 size); ; QCOM_image_processing; ImageBoxFilterQCOM",
+    ],
     **{
         f"textureBlockMatch{kind}{measure}QCOM": f"vec4 ({_BLOCKS}); ; QCOM_image_processing{'2' if kind else ''}; "
         f"ImageBlockMatch{kind}{measure}QCOM(@mark(target, {marks}), targetAt, @mark(reference, {marks}), referenceAt, size)"

@@ -113,20 +113,36 @@ FUNCTIONS: dict[str, str | list[str]] = {
     "traceNV": f"void ({_TRACE}, const int location); ; NV_ray_tracing {_TRACERS}; TraceNV",
     "executeCallableNV": f"void (uint record, const int location); ; NV_ray_tracing {_CALLERS}; ExecuteCallableNV",
     "reportIntersectionNV": "bool (float t, uint kind); ; NV_ray_tracing @rint; ReportIntersectionNV",
-    "ignoreIntersectionNV": "void (); ; NV_ray_tracing @rahit; IgnoreIntersectionNV",
-    "terminateRayNV": "void (); ; NV_ray_tracing @rahit; TerminateRayNV",
-    "rayQueryInitializeEXT": _row(
-        "void",
-        f"{_QUERY}, accelerationStructureEXT scene, uint flags, uint mask, {_RAY}",
-        "EXT_ray_query",
-        "RayQueryInitializeKHR",
-    ),
-    "rayQueryProceedEXT": _row("bool", _QUERY, "EXT_ray_query", "RayQueryProceedKHR"),
-    "rayQueryTerminateEXT": _row("void", _QUERY, "EXT_ray_query", "RayQueryTerminateKHR"),
-    "rayQueryConfirmIntersectionEXT": _row("void", _QUERY, "EXT_ray_query", "RayQueryConfirmIntersectionKHR"),
-    "rayQueryGenerateIntersectionEXT": _row(
-        "void", f"{_QUERY}, float t", "EXT_ray_query", "RayQueryGenerateIntersectionKHR"
-    ),
+    "ignoreIntersectionNV": [
+        "Ends the shader and rejects this hit.",
+        "void (); ; NV_ray_tracing @rahit; IgnoreIntersectionNV",
+    ],
+    "terminateRayNV": [
+        "Ends the shader, accepts this hit and stops the search.",
+        "void (); ; NV_ray_tracing @rahit; TerminateRayNV",
+    ],
+    "rayQueryInitializeEXT": [
+        "Sets up a query with its scene and ray.",
+        _row(
+            "void",
+            f"{_QUERY}, accelerationStructureEXT scene, uint flags, uint mask, {_RAY}",
+            "EXT_ray_query",
+            "RayQueryInitializeKHR",
+        ),
+    ],
+    "rayQueryProceedEXT": [
+        "Searches on, and returns whether there is a candidate to judge.",
+        _row("bool", _QUERY, "EXT_ray_query", "RayQueryProceedKHR"),
+    ],
+    "rayQueryTerminateEXT": ["Ends the search.", _row("void", _QUERY, "EXT_ray_query", "RayQueryTerminateKHR")],
+    "rayQueryConfirmIntersectionEXT": [
+        "Accepts the candidate triangle.",
+        _row("void", _QUERY, "EXT_ray_query", "RayQueryConfirmIntersectionKHR"),
+    ],
+    "rayQueryGenerateIntersectionEXT": [
+        "Accepts a hit inside the candidate box, at a given distance.",
+        _row("void", f"{_QUERY}, float t", "EXT_ray_query", "RayQueryGenerateIntersectionKHR"),
+    ],
     **{
         f"rayQueryGet{name}EXT": _getter(type, _QUERY, "EXT_ray_query", f"RayQueryGet{name}KHR")
         for name, type in (_OF_RAY | {"IntersectionCandidateAABBOpaque": "bool"}).items()
@@ -155,9 +171,14 @@ FUNCTIONS: dict[str, str | list[str]] = {
     },
     **_hit_objects("NV"),
     **_hit_objects("EXT"),
-    "hitObjectGetRayFlagsEXT": _getter("uint", _EXT_HIT, "EXT_shader_invocation_reorder", "HitObjectGetRayFlagsEXT"),
+    "hitObjectGetRayFlagsEXT": _getter(
+        "uint", _EXT_HIT, f"EXT_shader_invocation_reorder {_TRACERS}", "HitObjectGetRayFlagsEXT"
+    ),
     "hitObjectGetIntersectionTriangleVertexPositionsEXT": _getter(
-        "vec3[3]", _EXT_HIT, "EXT_shader_invocation_reorder", "HitObjectGetIntersectionTriangleVertexPositionsEXT"
+        "vec3[3]",
+        _EXT_HIT,
+        f"EXT_shader_invocation_reorder {_TRACERS}",
+        "HitObjectGetIntersectionTriangleVertexPositionsEXT",
     ),
     **{
         f"hitObject{name}ExecuteEXT": [

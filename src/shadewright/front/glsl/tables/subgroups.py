@@ -58,40 +58,70 @@ FUNCTIONS: dict[str, str | list[str]] = {
         for name, (bases, ops) in _ARITHMETIC.items()
         for pattern, (operation, parameter, requirement) in _SCANS.items()
     },
-    "subgroupBarrier": f"void (); ; {_KHR}basic; ControlBarrier(3u, 3u, 0xD48u)",
+    "subgroupBarrier": [
+        "Waits until every active invocation of the subgroup is here.",
+        f"void (); ; {_KHR}basic; ControlBarrier(3u, 3u, 0xD48u)",
+    ],
     "subgroupMemoryBarrier": f"void (); ; {_KHR}basic; MemoryBarrier(3u, 0xD48u)",
     "subgroupMemoryBarrierBuffer": f"void (); ; {_KHR}basic; MemoryBarrier(3u, 0x48u)",
     "subgroupMemoryBarrierShared": f"void (); ; {_KHR}basic @comp,task,mesh; MemoryBarrier(3u, 0x108u)",
     "subgroupMemoryBarrierImage": f"void (); ; {_KHR}basic; MemoryBarrier(3u, 0x808u)",
-    "subgroupElect": f"bool (); ; {_KHR}basic; GroupNonUniformElect(3u)",
+    "subgroupElect": [
+        "True only in the active invocation with the lowest index.",
+        f"bool (); ; {_KHR}basic; GroupNonUniformElect(3u)",
+    ],
     "subgroupAll": f"bool (bool value); ; {_KHR}vote; GroupNonUniformAll(3u, value)",
     "subgroupAny": f"bool (bool value); ; {_KHR}vote; GroupNonUniformAny(3u, value)",
     "subgroupAllEqual": f"bool (T<n> value); {_ALL}; {_KHR}vote; GroupNonUniformAllEqual(3u, value)",
     "subgroupBroadcast": _moving("Broadcast", f"{_KHR}ballot", "uint id"),
     "subgroupBroadcastFirst": _moving("BroadcastFirst", f"{_KHR}ballot"),
     "subgroupBallot": f"uvec4 (bool value); ; {_KHR}ballot; GroupNonUniformBallot(3u, value)",
-    "subgroupInverseBallot": f"bool (uvec4 value); ; {_KHR}ballot; GroupNonUniformInverseBallot(3u, value)",
-    "subgroupBallotBitExtract": f"bool (uvec4 value, uint index); ; {_KHR}ballot; GroupNonUniformBallotBitExtract(3u, value, index)",
+    "subgroupInverseBallot": [
+        "Whether this invocation's bit of a ballot is set.",
+        f"bool (uvec4 value); ; {_KHR}ballot; GroupNonUniformInverseBallot(3u, value)",
+    ],
+    "subgroupBallotBitExtract": [
+        "Whether a given invocation's bit of a ballot is set.",
+        f"bool (uvec4 value, uint index); ; {_KHR}ballot; GroupNonUniformBallotBitExtract(3u, value, index)",
+    ],
     **{
         f"subgroupBallot{scan}BitCount": f"uint (uvec4 value); ; {_KHR}ballot; GroupNonUniformBallotBitCount(3u, #{number}, value)"
         for number, scan in enumerate(["", "Inclusive", "Exclusive"])
     },
     "subgroupBallotFindLSB": f"uint (uvec4 value); ; {_KHR}ballot; GroupNonUniformBallotFindLSB(3u, value)",
     "subgroupBallotFindMSB": f"uint (uvec4 value); ; {_KHR}ballot; GroupNonUniformBallotFindMSB(3u, value)",
-    "subgroupShuffle": _moving("Shuffle", f"{_KHR}shuffle", "uint id"),
-    "subgroupShuffleXor": _moving("ShuffleXor", f"{_KHR}shuffle", "uint mask"),
-    "subgroupShuffleUp": _moving("ShuffleUp", f"{_KHR}shuffle_relative", "uint delta"),
-    "subgroupShuffleDown": _moving("ShuffleDown", f"{_KHR}shuffle_relative", "uint delta"),
+    "subgroupShuffle": [
+        "The value of the invocation with a given index, which may differ between invocations.",
+        _moving("Shuffle", f"{_KHR}shuffle", "uint id"),
+    ],
+    "subgroupShuffleXor": [
+        "The value of the invocation whose index is this one's with some bits flipped.",
+        _moving("ShuffleXor", f"{_KHR}shuffle", "uint mask"),
+    ],
+    "subgroupShuffleUp": [
+        "The value of the invocation whose index is lower by a given amount.",
+        _moving("ShuffleUp", f"{_KHR}shuffle_relative", "uint delta"),
+    ],
+    "subgroupShuffleDown": [
+        "The value of the invocation whose index is higher by a given amount.",
+        _moving("ShuffleDown", f"{_KHR}shuffle_relative", "uint delta"),
+    ],
     "subgroupRotate": _moving("RotateKHR", f"{_KHR}rotate", "uint delta"),
     "subgroupClusteredRotate": _moving("RotateKHR", f"{_KHR}rotate", "uint delta, const uint clusterSize"),
-    "subgroupQuadBroadcast": _moving("QuadBroadcast", f"{_KHR}quad", "uint id"),
+    "subgroupQuadBroadcast": [
+        "The value that one invocation of this quad has.",
+        _moving("QuadBroadcast", f"{_KHR}quad", "uint id"),
+    ],
     **{
         f"subgroupQuadSwap{direction}": _moving("QuadSwap", f"{_KHR}quad", after=f", {number}u")
         for number, direction in enumerate(["Horizontal", "Vertical", "Diagonal"])
     },
     "subgroupQuadAll": "bool (bool value); ; EXT_shader_quad_control; GroupNonUniformQuadAllKHR",
     "subgroupQuadAny": "bool (bool value); ; EXT_shader_quad_control; GroupNonUniformQuadAnyKHR",
-    "subgroupPartitionNV": f"uvec4 (T<n> value); {_ALL}; NV_shader_subgroup_partitioned; GroupNonUniformPartitionNV",
+    "subgroupPartitionNV": [
+        "A ballot of the invocations that have the same value as this one.",
+        f"uvec4 (T<n> value); {_ALL}; NV_shader_subgroup_partitioned; GroupNonUniformPartitionNV",
+    ],
     "ballotARB": "uint64_t (bool value); ; ARB_shader_ballot; Bitcast(SubgroupBallotKHR:uvec4(value), @low_half)",
     "readInvocationARB": "T<n> (T<n> value, uint index); float int uint; ARB_shader_ballot; SubgroupReadInvocationKHR",
     "readFirstInvocationARB": "T<n> (T<n> value); float int uint; ARB_shader_ballot; SubgroupFirstInvocationKHR",
@@ -103,6 +133,12 @@ FUNCTIONS: dict[str, str | list[str]] = {
     },
     "swizzleInvocationsAMD": "T<n> (T<n> data, const uvec4 offset); f i u; AMD_shader_ballot; SPV_AMD_shader_ballot#1",
     "swizzleInvocationsMaskedAMD": "T<n> (T<n> data, const uvec3 mask); f i u; AMD_shader_ballot; SPV_AMD_shader_ballot#2",
-    "writeInvocationAMD": "T<n> (T<n> value, T<n> written, uint index); f i u; AMD_shader_ballot; SPV_AMD_shader_ballot#3",
-    "mbcntAMD": "uint (uint64_t mask); ; AMD_shader_ballot; SPV_AMD_shader_ballot#4",
+    "writeInvocationAMD": [
+        "The first value, except in one given invocation, which gets the second.",
+        "T<n> (T<n> value, T<n> written, uint index); f i u; AMD_shader_ballot; SPV_AMD_shader_ballot#3",
+    ],
+    "mbcntAMD": [
+        "How many bits of a mask are set for the invocations before this one.",
+        "uint (uint64_t mask); ; AMD_shader_ballot; SPV_AMD_shader_ballot#4",
+    ],
 }

@@ -42,7 +42,11 @@ VARIABLES: dict[str, str | list[str]] = {
         "=gl_InstanceIndex; ; 140 es300 ARB_draw_instanced @vert",
         f"in int; InstanceId; {_HITS}",
     ],
-    "gl_InstanceIDARB": "=gl_InstanceID; ; ARB_draw_instanced @vert",
+    "gl_InstanceIDARB": [
+        "=gl_InstanceID; ; opengl+ARB_draw_instanced @vert",
+        "=gl_InstanceIndex - gl_BaseInstance; ; 420+ARB_draw_instanced @vert",
+        "=gl_InstanceIndex; ; ARB_draw_instanced @vert",
+    ],
     **{
         f"gl_{name}{suffix}": f"in int; {builtin}; {requirement} {stages}"
         for name, builtin, stages in (
@@ -99,7 +103,7 @@ VARIABLES: dict[str, str | list[str]] = {
     "gl_LocalInvocationIndex": f"in uint; LocalInvocationIndex; {R.WORKGROUP_STAGES}",
     "gl_DeviceIndex": "in int; DeviceIndex; EXT_device_group",
     "gl_ViewIndex": "in int; ViewIndex; EXT_multiview @vert,tesc,tese,geom,mesh,frag",
-    "gl_ViewID_OVR": "in uint; ViewIndex; OVR_multiview",
+    "gl_ViewID_OVR": "in uint; ViewIndex; OVR_multiview @vert,tesc,tese,geom,mesh,frag",
     "gl_SubgroupSize": f"in uint; SubgroupSize; {_BASIC}",
     "gl_SubgroupInvocationID": f"in uint; SubgroupLocalInvocationId; {_BASIC}",
     "gl_NumSubgroups": f"in uint; NumSubgroups; {_BASIC} {R.WORKGROUP_STAGES}",
