@@ -1,6 +1,7 @@
 """shaders.toml. Every refusal has its line, and the places found for keys agree with what tomllib reads."""
 
 import itertools
+import re
 import tomllib
 
 import shadewright as sw
@@ -11,13 +12,41 @@ from shadewright.build.toml_places import places
 from shadewright.source.files import decode
 from shadewright.source.token import SourceFile
 
-mutate = mutators.token_mutator(
-    " ".join([*reader.PROJECT_KEYS, *reader.SHADER_KEYS, *reader.SOURCE_KEYS, *reader.TARGET_OPTIONS, "to"]),
-    r'''"spirv" "hlsl" "glsl" "wgsl" "c" "opengl" "vulkan1.3" "frag" "5.1" "6.9" "9" "100" "300es" "" "a.frag" "a.spv"
-    "a.hlsl" "ps_6_0" "lib_6_3" "ps_²_0" "ps_6_x" "/" "\u0000" "\u0041" "é" "#" "a\\b" '"' """a""" [] {} [[]] [{}]''',
-    "true false 0 1 2 0.5 inf nan 1e999 0xff 1979-05-27 07:32:00 -0.0 " + "0x" + "f" * 5000 + " " + "9" * 5000,
-    "[ [[ ] ]] { } = , . ' \" ''' \"\"\" #",
-)
+KEYS = [*reader.PROJECT_KEYS, *reader.SHADER_KEYS, *reader.SOURCE_KEYS, *reader.TARGET_OPTIONS, "to", "A", "X", "'a b'"]
+STRINGS = r""" "spirv" "hlsl" "glsl" "wgsl" "c" "opengl" "vulkan1.3" "frag" "5.1" "6.9" "9" "100" "300es" "" "a.frag"
+    "a.spv" "a.hlsl" "ps_6_0" "lib_6_3" "ps_²_0" "ps_6_x" "/" "\u0000" "\u0041" "é" "#" "/*" "a\\b" "a\nb" '"' '''a''' """
+OTHERS = "true false 0 1 2 0.5 inf nan 1e999 0xff 1979-05-27 07:32:00 -0.0 0x" + "f" * 5000 + " " + "9" * 5000
+TABLES = ["[shaders.N]", "[shaders.N.matrix]", "[[shaders.N.sources]]", "[[shaders.N.exclude]]", "[targets.N]"]
+
+mutate_tokens = mutators.token_mutator(" ".join(KEYS), STRINGS, OTHERS, "[ [[ ] ]] { } = , . ' \" ''' \"\"\" #")
+
+
+def some_value(rng, depth=0):
+    kind = rng.randrange(3 if depth > 2 else 5)
+    if kind < 3:
+        return rng.choice((STRINGS if kind else OTHERS).split())
+    values = [some_value(rng, depth + 1) for _ in range(rng.randrange(3))]
+    return (
+        f"[{', '.join(values)}]" if kind == 3 else f"{{{', '.join(f'{rng.choice(KEYS)} = {each}' for each in values)}}}"
+    )
+
+
+def mutate(data, rng, seeds):
+    """Most changes keep the text valid TOML, to reach what lies behind tomllib."""
+    roll = rng.random()
+    if roll < 0.25:
+        return mutate_tokens(data, rng, seeds)
+    strings = list(re.finditer(rb'"[^"\n]*"', data))
+    if roll < 0.55 and strings:
+        old = rng.choice(strings)
+        return data[: old.start()] + rng.choice(STRINGS.split()).encode() + data[old.end() :]
+    lines = data.split(b"\n")
+    at = rng.randrange(len(lines))
+    if roll < 0.9:
+        lines.insert(at + 1, f"{rng.choice(KEYS)}{rng.choice(['', '', '.A'])} = {some_value(rng)}".encode())
+    else:
+        lines[at] = rng.choice(["", rng.choice(TABLES).replace("N", rng.choice(["lit", "hlsl", "glsl"]))]).encode()
+    return b"\n".join(lines)
 
 
 def seeds(folder):
