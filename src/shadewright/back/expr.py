@@ -66,8 +66,8 @@ def operand_rank(rank: int, on_left: bool) -> int:
     return rank if on_left and rank >= SUM else rank + 1
 
 
-def binary(left: Expr, operator: str, right: Expr) -> Expr:
-    rank = RANKS[operator]
+def binary(left: Expr, operator: str, right: Expr, rank: int = 0) -> Expr:
+    rank = rank or RANKS[operator]
     chained = rank <= BITS and left.operator == operator and operator != "<<" and operator != ">>"
     first = left.text if chained else left.at(operand_rank(rank, True))
     expr = Expr(f"{first} {operator} {right.at(operand_rank(rank, False))}", rank)
@@ -98,6 +98,10 @@ def ternary(condition: Expr, yes: Expr, no: Expr) -> Expr:
 
 
 def call(name: str, arguments: list[Expr]) -> Expr:
+    if len(arguments) == 2:
+        return Expr(f"{name}({arguments[0].text}, {arguments[1].text})")
+    if len(arguments) == 3:
+        return Expr(f"{name}({arguments[0].text}, {arguments[1].text}, {arguments[2].text})")
     return Expr(f"{name}({listed(arguments)})")
 
 

@@ -197,6 +197,10 @@ def expression(writer: Writer, inst: Inst) -> Expr | None:
     if op == Op.CompositeConstruct:
         whole = writer.values[inst.mark].source
         return _construct(writer, inst) if whole is None else _copy(writer, whole, inst.result_type)
+    if op == Op.VectorShuffle:
+        return _shuffle(writer, inst)
+    if op == Op.CompositeExtract:
+        return writer.extract(args[0], inst.words)
     if op == Op.ExtInst:
         if args[0].mark == PRINTF and len(args) > 1 and args[1].op == Op.String:
             writer.callee.has_effects = True
@@ -212,10 +216,6 @@ def expression(writer: Writer, inst: Inst) -> Expr | None:
     template = writer.template(key, first)
     if template is not None:
         return apply(writer, template, inst, args)
-    if op == Op.CompositeExtract:
-        return writer.extract(args[0], inst.words)
-    if op == Op.VectorShuffle:
-        return _shuffle(writer, inst)
     if op == Op.VectorExtractDynamic:
         return writer.element(writer.operand(args[0]), args[0].result_type, args[1])
     if op == Op.CopyObject:
@@ -253,8 +253,10 @@ def apply(writer: Writer, template: Template, inst: Inst, args: list[Inst]) -> E
         expr = negate(_operand(writer, pieces[1], inst, args))
     elif template.operator:
         left = _operand(writer, pieces[0], inst, args)
-        expr = binary(left, template.operator, _operand(writer, pieces[2], inst, args))
+        expr = binary(left, template.operator, _operand(writer, pieces[2], inst, args), template.rank)
         expr.total = Op.UGreaterThan <= inst.op <= Op.SLessThanEqual
+    elif template.callee:
+        expr = call(template.callee, [_operand(writer, piece, inst, args) for piece in template.arguments])
     else:
         texts: list[str] = []
         for piece in pieces:

@@ -107,13 +107,17 @@ def member_names(struct: Inst) -> list[str]:
     return names
 
 
+def is_word_letter(code: int) -> bool:
+    return 97 <= code <= 122 or 65 <= code <= 90 or 48 <= code <= 57 or code == 95
+
+
 def words_in(text: str) -> list[str]:
     """The identifiers and numbers in some code, but for those that follow a dot."""
     words: list[str] = []
     start = 0
     for index in range(len(text) + 1):
         code = ord(text[index]) if index < len(text) else 0
-        if not (97 <= code <= 122 or 65 <= code <= 90 or 48 <= code <= 57 or code == 95):
+        if not is_word_letter(code):
             if index > start and (start == 0 or ord(text[start - 1]) != 46):
                 words.append(text[start:index])
             start = index + 1
@@ -125,8 +129,7 @@ def _is_plain(name: str) -> bool:
     previous = 0
     for index in range(len(name)):
         code = ord(name[index])
-        is_letter = 97 <= code <= 122 or 65 <= code <= 90
-        if not (is_letter or (48 <= code <= 57 and index > 0) or (code == 95 and previous != 95)):
+        if not is_word_letter(code) or (code == 95 and previous == 95) or (code <= 57 and index == 0):
             return False
         previous = code
     return len(name) > (1 if previous == 95 else 0)

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import math
-
 from shadewright._shim import Final
 from shadewright.spirv.words import bits_float, float_bits
 
-_EXPONENT_MASKS: Final = {16: 0x7C00, 32: 0x7F800000, 64: 0x7FF << 52}
+_EXPONENT_MASKS: Final = {16: 0x7C00, 64: 0x7FF << 52}
 
 
 def is_finite(bits: int, width: int) -> bool:
-    mask = _EXPONENT_MASKS[width]
+    mask = 0x7F800000 if width == 32 else _EXPONENT_MASKS[width]
     return bits & mask != mask
 
 
@@ -37,14 +35,16 @@ def _everyday(bits: int) -> str:
     if exponent < -33 or exponent >= 0:
         return "" if bits else "0.0"
     fraction = bits & 0x7FFFFF
-    step = math.ldexp(1.0, exponent)
+    step = 1.0 / float(1 << -exponent)
     value = float(fraction | 0x800000) * step
     slack = step * (0.49 if fraction else 0.24)
     scale = 1
-    for places in range(1, 13):
+    for _ in range(12):
         scale *= 10
         scaled = int(value * float(scale) + 0.5)
         if abs(float(scaled) / float(scale) - value) < slack:
-            digits = str(scale + scaled % scale)
-            return f"{scaled // scale}.{digits[-places:]}"
+            rest = scaled % scale
+            if not rest:
+                return str(scaled // scale) + ".0"
+            return f"{scaled // scale}.{str(rest) if rest * 10 >= scale else str(scale + rest)[1:]}"
     return ""

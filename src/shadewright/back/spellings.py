@@ -11,9 +11,11 @@ from __future__ import annotations
 
 from shadewright._shim import Final, final
 from shadewright.back.expr import ATOM, CHOICE, COMPARISON, LOGIC, PREFIX, RANKS, operand_rank
+from shadewright.back.names import is_word_letter
 from shadewright.spirv.spec import Op, Std450
 
 STD: Final = 0x10000  # added to a GLSL.std.450 number to make a row's key
+_COMMON_OPCODES: Final = 256
 
 TEXT: Final = 0
 OPERAND: Final = 1
@@ -152,7 +154,7 @@ class Template:
     def __init__(self, row: str) -> None:
         self.gives = row[0] if row[1:2] == ":" else ""
         text = row[2:] if self.gives else row
-        self.pieces = _pieces(text)
+        self.pieces = pieces_of(text)
         self.rank = _rank(text)
         self.operator = ""  # if it is nothing but one operator with its operands
         operands = [piece.index for piece in self.pieces if piece.kind == OPERAND]
@@ -162,6 +164,10 @@ class Template:
             self.operator = "!"
         elif len(texts) == 3 and texts[0] == "$" and texts[2] == "$" and texts[1].strip() in RANKS:
             self.operator = texts[1].strip()
+        self.arguments = [piece for piece in self.pieces if piece.kind == OPERAND]
+        head = text.partition("(")[0]
+        is_call = head.isidentifier() and "".join(texts) == f"{head}({', '.join(['$'] * len(operands))})"
+        self.callee = head if is_call else ""  # if it is nothing but one call with its operands
         for at, piece in enumerate(self.pieces):
             if piece.kind == OPERAND:
                 piece.rank = _needed(texts[at - 1] if at else "", texts[at + 1] if at + 1 < len(texts) else "")
@@ -175,12 +181,20 @@ class Spellings:
         self.rows = COMMON | rows
         self.vector = vector
         self._templates: dict[str, Template] = {}
+        self._found: list[Template | None] = [None] * (4 * _COMMON_OPCODES)
 
     def find(self, key: int, on_vector: bool) -> Template | None:
-        row = self.vector.get(key) if on_vector else None
-        if row is None:
-            row = self.rows.get(key)
-        return self.template(row) if row else None
+        slot = 2 * (key if key < STD else key - STD + _COMMON_OPCODES) + int(on_vector)
+        is_common = key < _COMMON_OPCODES or STD <= key < STD + _COMMON_OPCODES
+        template = self._found[slot] if is_common else None
+        if template is None:
+            row = self.vector.get(key) if on_vector else None
+            if row is None:
+                row = self.rows.get(key)
+            template = self.template(row) if row else None
+            if is_common:
+                self._found[slot] = template
+        return template
 
     def template(self, row: str) -> Template:
         template = self._templates.get(row)
@@ -190,12 +204,12 @@ class Spellings:
 
 
 def word_end(text: str, start: int) -> int:
-    while start < len(text) and (text[start].isalnum() or text[start] == "_"):
+    while start < len(text) and is_word_letter(ord(text[start])):
         start += 1
     return start
 
 
-def _pieces(text: str) -> list[Piece]:
+def pieces_of(text: str) -> list[Piece]:
     pieces: list[Piece] = []
     start = at = 0
     while at < len(text):
@@ -208,7 +222,7 @@ def _pieces(text: str) -> list[Piece]:
         word = text[at + 1 : start]
         if text[at] == "@":
             pieces.append(Piece(SUPPLIED, word))
-        elif word[-1].isdigit():
+        elif word.lstrip("asur").isdigit():
             letters = word.rstrip("0123456789")
             pieces.append(Piece(OPERAND, letters, int(word[len(letters) :])))
         else:

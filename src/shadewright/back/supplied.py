@@ -17,7 +17,7 @@ from __future__ import annotations
 
 from shadewright._shim import Final
 from shadewright.back.expr import LANES
-from shadewright.back.spellings import word_end
+from shadewright.back.spellings import SUPPLIED, TEXT, Piece, pieces_of
 from shadewright.back.writer import Writer
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.layout import scalar_of
@@ -25,6 +25,7 @@ from shadewright.spirv.shape import BOOL, FLOAT, INT, UINT, Shape
 
 _ROWS: Final = {"scalar": 1, "triple": 3, "column": 0}
 _KINDS: Final = {"float": FLOAT, "int": INT, "uint": UINT, "bool": BOOL, "signed": INT, "unsigned": UINT}
+_PARSED: Final[dict[tuple[str, int, int], list[Piece]]] = {}  # by definition, rows and columns
 
 # The definitions that HLSL and GLSL spell alike.
 C_LIKE: Final = """
@@ -54,7 +55,9 @@ def definitions(source: str) -> dict[str, str]:
 
 def supply(writer: Writer, name: str, result: Inst, operands: list[Inst]) -> str:
     """Defines the function for these types, once. Returns what to call it by."""
-    key = f"{name} {writer.type_name(result)} " + " ".join([writer.type_name(type) for type in operands])
+    key = f"{name} {writer.type_name(result)}"
+    for type in operands:
+        key += " " + writer.type_name(type)
     called = writer.supplied_names.get(key)
     if called is None:
         shape = writer.shape(operands[0] if operands else result)
@@ -98,24 +101,27 @@ def type_word(writer: Writer, word: str, result: Inst, operands: list[Inst]) -> 
 
 
 def _expand(writer: Writer, text: str, result: Inst, operands: list[Inst]) -> str:
-    rows = writer.shape(operands[0]).rows if operands else 1
-    lanes = ["." + lane for lane in LANES[:rows]] if rows > 1 else [""]
-    text = _repeat(_repeat(text, "$each(", lanes, ", "), "$sum(", lanes, " + ")
-    text = _repeat(text, "$columns(", [f"[{column}]" for column in range(writer.shape(result).columns)], ", ")
-    for sign in "$@":
-        parts = text.split(sign)
-        for index in range(1, len(parts)):
-            end = word_end(parts[index], 0)
-            word = parts[index][:end]
-            if sign == "@" and word.startswith("scalar_"):
-                word = supply(writer, word, scalar_of(operands[0]), [scalar_of(operands[0])])
-            elif sign == "@":
-                word = supply(writer, word, result, operands)
-            else:
-                word = "$name" if word == "name" else type_word(writer, word, result, operands)
-            parts[index] = word + parts[index][end:]
-        text = "".join(parts)
-    return text
+    parts: list[str] = []
+    for piece in _pieces(text, writer.shape(operands[0]).rows if operands else 1, writer.shape(result).columns):
+        word = piece.text
+        if piece.kind == SUPPLIED and word.startswith("scalar_"):
+            word = supply(writer, word, scalar_of(operands[0]), [scalar_of(operands[0])])
+        elif piece.kind == SUPPLIED:
+            word = supply(writer, word, result, operands)
+        elif piece.kind != TEXT:
+            word = "$name" if word == "name" else type_word(writer, word, result, operands)
+        parts.append(word)
+    return "".join(parts)
+
+
+def _pieces(text: str, rows: int, columns: int) -> list[Piece]:
+    pieces = _PARSED.get((text, rows, columns))
+    if pieces is None:
+        lanes = ["." + lane for lane in LANES[:rows]] if rows > 1 else [""]
+        listed = _repeat(_repeat(text, "$each(", lanes, ", "), "$sum(", lanes, " + ")
+        listed = _repeat(listed, "$columns(", [f"[{column}]" for column in range(columns)], ", ")
+        pieces = _PARSED[text, rows, columns] = pieces_of(listed)
+    return pieces
 
 
 def _repeat(text: str, opening: str, selectors: list[str], between: str) -> str:
