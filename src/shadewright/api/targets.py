@@ -9,9 +9,16 @@ from shadewright.spirv.graph import Module
 if TYPE_CHECKING:
     from shadewright.back.bindings import Translation
 
+# Each folder of `back`, with its own settings: their names in Target, and as options of its `translate`.
+_BACK_ENDS: Final[dict[str, dict[str, str]]] = {
+    "hlsl": {"shader_model": "shader_model"},
+    "glsl": {"glsl_version": "version", "glsl_vulkan": "vulkan"},
+    "wgsl": {},
+}
+_SHARED_SETTINGS: Final = {"entry": "entry", "flip_y": "flip_y", "clip_space": "clip_space"}
+TRANSLATED: Final = list(_BACK_ENDS)
 # Each target, and the suffix of its files.
-TARGETS: Final = {"spirv": "spv", "spvasm": "spvasm", "hlsl": "hlsl", "glsl": "glsl", "wgsl": "wgsl", "c": "h"}
-TRANSLATED: Final = ("hlsl", "glsl", "wgsl")
+TARGETS: Final = {"spirv": "spv", "spvasm": "spvasm", **{name: name for name in TRANSLATED}, "c": "h"}
 _OTHER_SUFFIXES: Final = {"c": "c", "cpp": "c", "hpp": "c", "inc": "c", "essl": "glsl"}
 
 
@@ -25,6 +32,11 @@ class Target:
         self.glsl_vulkan = False
         self.flip_y = False
         self.clip_space: str | None = None
+
+
+def targets_with(setting: str) -> list[str]:
+    """Those to which an attribute of Target means something."""
+    return [name for name, own in _BACK_ENDS.items() if setting in own or setting in _SHARED_SETTINGS]
 
 
 def target_of(path: str) -> str:
@@ -45,19 +57,12 @@ def emit(module: Module, target: Target, label: str) -> bytes:
 
 def translate(module: Module, target: Target) -> Translation:
     """For the targets in TRANSLATED. Uses the module up."""
-    entry, flip_y, clip_space = target.entry, target.flip_y, target.clip_space
-    if target.name == "hlsl":
-        from shadewright.back.hlsl import translate as hlsl
-
-        return hlsl(module, shader_model=target.shader_model, entry=entry, flip_y=flip_y, clip_space=clip_space)
-    if target.name == "glsl":
-        from shadewright.back.glsl import translate as glsl
-
-        version, vulkan = target.glsl_version, target.glsl_vulkan
-        return glsl(module, version=version, vulkan=vulkan, entry=entry, flip_y=flip_y, clip_space=clip_space)
-    from shadewright.back.wgsl import translate as wgsl
-
-    return wgsl(module, entry=entry, flip_y=flip_y, clip_space=clip_space)
+    settings = _SHARED_SETTINGS | _BACK_ENDS[target.name]
+    back_end = __import__(f"shadewright.back.{target.name}", fromlist=["translate"])
+    translation: Translation = back_end.translate(
+        module, **{option: getattr(target, setting) for setting, option in settings.items()}
+    )
+    return translation
 
 
 def _text(module: Module, target: Target, label: str) -> str:

@@ -68,8 +68,6 @@ class Value:
         if not text or any(c < " " or "\x7f" <= c < "\xa0" for c in text):
             hint = "; write a path with /, since \\ starts an escape" if text else ""
             raise self.error(f"'{self.key}' must not be empty or hold control characters{hint}")
-        if "\ufffd" in text:
-            raise self.error(f"'{self.key}' has bytes that are not UTF-8; save the file as UTF-8")
         return text
 
     def choice(self, known: Collection[str]) -> str:

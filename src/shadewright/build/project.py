@@ -10,7 +10,7 @@ import os
 from shadewright._shim import TYPE_CHECKING, Any
 from shadewright.api.names import ENVIRONMENTS, LANGUAGES
 from shadewright.api.pipeline import options_for
-from shadewright.api.targets import TARGETS
+from shadewright.api.targets import TARGETS, targets_with
 from shadewright.build.document import Value, parse
 from shadewright.front.options import STAGES, Options
 from shadewright.source.diagnostics import Diagnostic, UsageError
@@ -30,14 +30,7 @@ _INHERITED = ("defines", "include_dirs", "target_env", "optimize", "debug")
 PROJECT_KEYS = ("format", "output", "virtual_dirs", "targets", "shaders", *_INHERITED)
 SHADER_KEYS = ("sources", "matrix", "exclude", "targets", *_INHERITED)
 SOURCE_KEYS = ("file", "lang", "stage", "entry", "profile")
-# Each option of a target: its type, and the languages that have it.
-TARGET_OPTIONS = {
-    "shader_model": (str, ("hlsl",)),
-    "glsl_version": (str, ("glsl",)),
-    "glsl_vulkan": (bool, ("glsl",)),
-    "flip_y": (bool, ("hlsl", "glsl", "wgsl")),
-    "clip_space": (str, ("hlsl", "glsl", "wgsl")),
-}
+TARGET_OPTIONS = {"shader_model": str, "glsl_version": str, "glsl_vulkan": bool, "flip_y": bool, "clip_space": str}
 
 
 class Source:
@@ -217,7 +210,7 @@ def _setting(value: Value) -> Setting:
     setting: Setting = value.expect(int, float, bool, str)
     if isinstance(setting, float) and setting - setting != 0:
         raise value.error(f"'{value.key}' takes a finite number")
-    if isinstance(setting, int) and setting.bit_length() > 1024:
+    if isinstance(setting, int) and setting.bit_length() > 14_284:  # Python prints at most 4,300 digits
         raise value.error("this number has too many digits")
     return setting
 
@@ -228,7 +221,7 @@ def _target(name: str, value: Value) -> dict[str, Any]:
         raise value.error(f"the target '{name}' needs the key 'to', with one of {', '.join(TARGETS)}")
     target: dict[str, Any] = {"to": keys.pop("to").choice(TARGETS) if "to" in keys else name}
     for key, option in keys.items():
-        kind, languages = TARGET_OPTIONS[key]
+        kind, languages = TARGET_OPTIONS[key], targets_with(key)
         if target["to"] not in languages:
             raise option.error(f"'{key}' is for {', '.join(languages)}, but this target is {target['to']}")
         target[key] = option.choice(["opengl"]) if key == "clip_space" else option.expect(kind)

@@ -7,7 +7,7 @@ import sys
 
 from shadewright._shim import Final
 from shadewright.api.pipeline import Unit, compile_or_raise
-from shadewright.api.targets import TARGETS, Target, emit, target_of
+from shadewright.api.targets import TARGETS, Target, emit, target_of, targets_with
 from shadewright.cli.arguments import Arguments, Command, Flag, UsageError
 from shadewright.cli.inputs import SOURCE_FLAGS, load_units
 from shadewright.cli.outputs import depfile, report, write_results
@@ -32,17 +32,11 @@ COMMAND: Final = Command(
         Flag("--glsl-version", "VERSION", "of GLSL output, such as 330 or 300es (default: 450)"),
         Flag("--glsl-vulkan", "", "write GLSL for Vulkan, not for OpenGL"),
         Flag("--flip-y", "", "negate the y of the output position"),
-        Flag("--clip-space", "SPACE", "opengl: the source's depth runs from -1 to 1, so convert it to 0 to 1"),
+        Flag("--clip-space", "SPACE", "the source's depth range, to convert: opengl (-1 to 1), vulkan or direct3d"),
     ],
 )
 # Flags that mean something to some targets only.
-_TARGET_FLAGS: Final = {
-    "--shader-model": "hlsl",
-    "--glsl-version": "glsl",
-    "--glsl-vulkan": "glsl",
-    "--flip-y": "hlsl, glsl or wgsl",
-    "--clip-space": "hlsl, glsl or wgsl",
-}
+_TARGET_FLAGS: Final = ("--shader-model", "--glsl-version", "--glsl-vulkan", "--flip-y", "--clip-space")
 
 
 def main(argv: list[str]) -> int:
@@ -78,9 +72,9 @@ def main(argv: list[str]) -> int:
 
 def _target(arguments: Arguments, output: str) -> Target:
     target = Target(arguments.get("--to") or target_of(output))
-    for flag, names in _TARGET_FLAGS.items():
-        if arguments.has(flag) and target.name not in names.replace(",", "").split():
-            raise UsageError(f"{flag} is for --to {names}, but the output is {target.name}")
+    for flag in _TARGET_FLAGS:
+        if arguments.has(flag) and target.name not in (names := targets_with(flag[2:].replace("-", "_"))):
+            raise UsageError(f"{flag} is for --to {' or '.join(names)}, but the output is {target.name}")
     target.entry = arguments.get("-E") or None
     target.shader_model = arguments.get("--shader-model", target.shader_model)
     target.glsl_version = arguments.get("--glsl-version", target.glsl_version)

@@ -21,6 +21,8 @@ def require_extra(user: str, extra: str, packages: list[str]) -> None:
 
 def why_missing(path: str, root: str = "") -> str:
     """A sentence about what lies where a file was looked for, or "" if nothing does. `path` is relative to `root`."""
+    if "\ufffd" in path:
+        return "this name has bytes that are not UTF-8; save the file that holds it as UTF-8"
     other = near_miss(path, root)
     if not other:
         return ""

@@ -88,8 +88,6 @@ class Includes:
         diagnostic = error.diagnostics[0]
         if not folders or self.options.loader is None:
             diagnostic.note("no include folders were given")
-        elif "\ufffd" in name:
-            diagnostic.note("this name has bytes that are not UTF-8; save the including file as UTF-8")
         elif cause := self._cause(paths, place):
             diagnostic.note(cause)
         else:
