@@ -25,7 +25,7 @@ def check_refusal(error, located=True):
     for diagnostic in errors:
         if "internal error" in diagnostic.message:
             raise Fault(diagnostic.message)
-        if located and not diagnostic.line:
+        if located and not diagnostic.column:
             raise Fault(f"error without a place: {diagnostic.message}")
     return False
 

@@ -53,6 +53,12 @@ VALID = {
     "a double is the same everywhere": ("frag", "", "flat in dvec2 v;", "interpolateAtSample(v, 1)"),
     "a relaxed atomic that names storage": ("comp", SCOPES, ATOMIC, "atomicAdd(a, 1, 1, gl_StorageSemanticsBuffer, 0)"),
     "an unsized array as a statement": ("comp", "", "buffer B { int a[]; };", "a"),
+    "the default interlock": (
+        "frag",
+        "ARB_fragment_shader_interlock",
+        "",
+        "beginInvocationInterlockARB(); endInvocationInterlockARB()",
+    ),
     "a depth that is only read": ("frag", "", "out float c;", "c = gl_FragDepth"),
     "the instance's older name": ("vert", "ARB_draw_instanced", "", "gl_Position = vec4(gl_InstanceIDARB)"),
     "a least level in a vertex shader": (

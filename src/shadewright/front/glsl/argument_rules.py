@@ -222,15 +222,34 @@ def _tensor_access(arguments: _Arguments) -> None:
         arguments.demand("outside", arguments.type("outside") is element, "have the tensor's element type")
 
 
+def _tensor_setter(arguments: _Arguments, fixed: int, for_each_dimension: int) -> None:
+    values = arguments.call.arguments[1:]
+    dimensions = _sizes(arguments.type("tensor"))[0]
+    count = len(values) if dimensions < 0 and for_each_dimension else fixed + for_each_dimension * dimensions
+    if len(values) != count or any([value.type is not types.INT and value.type is not types.UINT for value in values]):
+        arguments.context.error(arguments.call.token, f"'{arguments.name}' takes {count} integers after the tensor")
+
+
 def _arrays(arguments: _Arguments) -> None:
     for name in ("source", "result"):
         if name in arguments.positions:
             type = arguments.type(name)
             holds = type.kind == ARRAY and type.element.kind == SCALAR and type.element.base != types.B1
-            arguments.demand(name, holds, "be an array of numbers")
+            if arguments.demand(name, holds, "be an array of numbers") and "m" in arguments.positions:
+                fits = type.element.base in (types.U32, arguments.type("m").base)
+                arguments.demand(name, fits, "hold the matrix's elements, or uints")
+
+
+def _interlock(arguments: _Arguments) -> None:
+    context = arguments.context
+    if arguments.name in context.interlock_calls:
+        context.error(arguments.call.token, f"'{arguments.name}' can only be called once")
+    context.interlock_calls = [*context.interlock_calls[:2], arguments.name]
 
 
 _RULES: Final[dict[str, Callable[[_Arguments], None]]] = {
+    "beginInvocationInterlockARB": _interlock,
+    "endInvocationInterlockARB": _interlock,
     "saturatedConvertEXT": _saturated,
     "coopMatMulAdd": _matrix_product,
     "coopMatMulAddNV": _matrix_product,
@@ -240,6 +259,13 @@ _RULES: Final[dict[str, Callable[[_Arguments], None]]] = {
     "tensorSizeARM": _tensor_size,
     "tensorReadARM": _tensor_access,
     "tensorWriteARM": _tensor_access,
+    "sliceTensorLayoutNV": lambda arguments: _tensor_setter(arguments, 0, 2),
+    "setTensorLayoutClampValueNV": lambda arguments: _tensor_setter(arguments, 1, 0),
+    "setTensorViewClipNV": lambda arguments: _tensor_setter(arguments, 4, 0),
+    **{
+        f"setTensor{name}NV": lambda arguments: _tensor_setter(arguments, 0, 1)
+        for name in "LayoutBlockSize LayoutDimension LayoutStride ViewDimensions ViewStride".split()
+    },
     "bitcastQCOM": _arrays,
     "extractSubArrayQCOM": _arrays,
     "vectorToCoopmatQCOM": _arrays,

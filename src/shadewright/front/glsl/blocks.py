@@ -18,7 +18,7 @@ from shadewright.front.glsl.interface import (
     size_per_view,
 )
 from shadewright.front.glsl.qualifiers import Qualified, allow_only, check_layout, merged_access, read_qualifiers
-from shadewright.front.glsl.specs import check_members, dimensioned, members_of, require_sized
+from shadewright.front.glsl.specs import check_members, dimensioned, members_of, require_sized, require_storable
 from shadewright.front.glsl.tables import words
 from shadewright.front.glsl.tables.variables import BLOCKS
 from shadewright.front.glsl.type_names import spell
@@ -83,6 +83,7 @@ def declare_block(context: Context, block: BlockDeclaration) -> None:
     if reference is not None:
         context.open_references.discard(reference)
     is_usable = check_members(context, token, type)
+    require_storable(context, token, type)
     if is_usable and storage in context.default_packings:
         _lay_out(context, type, qualified)
     elif is_usable and "taskNV" in qualified.words:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from shadewright._shim import Final
+from shadewright._shim import EMPTY, Final
 from shadewright.front.check.checker import Checker
 from shadewright.front.glsl.features import Features
 from shadewright.front.glsl.parser import GlslParser
@@ -54,6 +54,7 @@ class Context(Checker):
         self.workgroup: dict[str, int] = {}  # local_size_x and its kin
         self.constant_ids: set[int] = set()
         self.has_write_only = False  # some block member is
+        self.interlock_calls: list[str] = EMPTY
         self.all_invariant = False
 
     def parser_for(self, text: str) -> GlslParser:

@@ -85,6 +85,8 @@ def add_stage_variable(context: Context, variable: Variable, token: Token) -> No
     context.program.interface.append(variable)
     if variable.storage == StorageClass.Input:
         variable.access |= READ_ONLY
+    elif context.stage == "mesh" and "EXT_mesh_shader" in context.features.enabled:
+        variable.access |= types.WRITE_ONLY
     if is_per_vertex(context, variable):
         if variable.type.kind == ARRAY:
             context.per_vertex_arrays.append(variable)
@@ -125,9 +127,9 @@ def check_stage_type(context: Context, token: Token, type: Type, storage: str, d
     is_attribute, is_colour = stage == "vert" and storage == "in", stage == "frag" and storage == "out"
     parts = types_within(type) if type.kind >= ARRAY else [type]
     for part in parts:
-        is_discrete = types.is_integer(part.base) or part.base == types.F64 or part.kind == types.REFERENCE
+        is_discrete = types.is_integer(part.base) or part.base == types.F64
         refused = part.base == B1 or part.has_handle or part.kind == types.COOPERATIVE
-        refused = refused or types.BF16 <= part.base <= types.E5M2
+        refused = refused or types.BF16 <= part.base <= types.E5M2 or part.kind == types.REFERENCE
         refused = refused or (part.kind == STRUCT and (is_attribute or is_colour or context.version < 130))
         refused = refused or (part.kind == ARRAY and is_attribute and (context.es or context.version < 150))
         refused = refused or (is_colour and (part.kind == MATRIX or WIDTHS[part.base] == 64))

@@ -17,6 +17,7 @@ from shadewright.spirv.spec import BuiltIn, Capability, Decoration, ExecutionMod
 
 _INPUT_PRIMITIVE: Final = EXCLUSIVE_MODES[0]
 _OUTPUT_PRIMITIVE: Final = EXCLUSIVE_MODES[1]
+_INTERLOCKS: Final = EXCLUSIVE_MODES[4]
 # stage: [(modes of which it needs one, an example)]
 _NEEDED: Final = {
     "geom": [
@@ -147,6 +148,8 @@ def _finish_fragment(context: Context, token: Token) -> None:
     program = context.program
     if decor_value(program.modes, ExecutionMode.OriginUpperLeft) < 0:
         program.set_mode(ExecutionMode.OriginLowerLeft if program.opengl else ExecutionMode.OriginUpperLeft, EMPTY)
+    if context.interlock_calls and not _has_any(context, _INTERLOCKS):
+        program.set_mode(ExecutionMode.PixelInterlockOrderedEXT, EMPTY)
     outputs = [variable for variable in program.interface if variable.storage == StorageClass.Output]
     for variable in outputs:
         if variable.name in _WRITTEN and variable.written:

@@ -36,6 +36,13 @@ from shadewright.front.types import (
 from shadewright.source.token import Token
 from shadewright.spirv.spec import Capability, Op, StorageClass
 
+_UNSTORABLE: Final = (
+    Op.TypeCooperativeMatrixKHR,
+    Op.TypeCooperativeMatrixNV,
+    Op.TypeVectorIdEXT,
+    Op.TypeTensorLayoutNV,
+    Op.TypeTensorViewNV,
+)
 _LOW_BY_DEFAULT: Final = ("sampler2D", "samplerCube")
 _WIDTH_BASES: Final = {
     "float": {16: types.F16, 32: types.F32, 64: types.F64},
@@ -92,6 +99,14 @@ def require_sized(context: Context, token: Token, type: Type) -> None:
             context.error(token, "this array needs a size")
             return
         type = type.element
+
+
+def require_storable(context: Context, token: Token, type: Type) -> None:
+    """For memory that others see. A cooperative value is spread over invocations as the driver pleases."""
+    if context.features.enabled:
+        for part in types.types_within(type):
+            if part.op in _UNSTORABLE and not part.name.startswith("vector<"):
+                context.error(token, f"{spell(part)} can only be in a local or global variable")
 
 
 def _define_struct(context: Context, spec: TypeSpec, declarations: list[Declaration]) -> Type:

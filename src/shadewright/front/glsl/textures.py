@@ -160,7 +160,7 @@ class _Signatures:
         self.add(self.texel, parameters, "@gather")
         if not image.shadow:
             self.add(self.texel, parameters, "@gather", "", "const int comp")
-            if not explicit:
+            if not explicit and self.has_levels:
                 self.add(self.texel, parameters, "@gather", "AMD_texture_gather_bias_lod", "const int comp, float bias")
 
     def sample(self) -> None:

@@ -18,7 +18,7 @@ from shadewright.front.glsl.interface import (
 )
 from shadewright.front.glsl.modes import apply_modes
 from shadewright.front.glsl.qualifiers import NO_QUALIFIERS, Qualified, allow_only, check_layout, read_qualifiers
-from shadewright.front.glsl.specs import declared_type, precision_of, require_sized, resolve_type
+from shadewright.front.glsl.specs import declared_type, precision_of, require_sized, require_storable, resolve_type
 from shadewright.front.glsl.tables import words
 from shadewright.front.glsl.tables.requirements import PACK_420
 from shadewright.front.glsl.type_names import spell
@@ -146,6 +146,8 @@ def _finish_global(context: Context, token: Token, variable: Variable, qualified
     if variable.storage == StorageClass.TileImageEXT and not _is_tile_image(innermost(variable.type)):
         context.error(token, "'tileImageEXT' is for attachments")
     _check_owners(context, token, qualified)
+    if storage:
+        require_storable(context, token, variable.type)
     initializer = variable.initializer
     is_null = isinstance(initializer, Construct) and not initializer.arguments
     if (

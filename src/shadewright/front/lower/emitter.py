@@ -103,10 +103,9 @@ class Emitter(Declarations):
         """SPIR-V wants to be told whether each variable or parameter that holds an address may alias."""
         if self.has_references and innermost(type).kind == REFERENCE:
             restrict = access & RESTRICT != 0
-            if (
-                inst.result_type.op == Op.TypePointer
-                and inst.result_type.words[0] != StorageClass.PhysicalStorageBuffer
-            ):
+            if inst.result_type.op != Op.TypePointer:
+                return
+            if inst.result_type.words[0] != StorageClass.PhysicalStorageBuffer:
                 inst.decorate(Decoration.RestrictPointer if restrict else Decoration.AliasedPointer)
             else:
                 inst.decorate(Decoration.Restrict if restrict else Decoration.Aliased)

@@ -78,7 +78,9 @@ def _with_options(call: Invocation, args: list[Inst], level_zero: bool, gathers:
                 varies = call.argument(index).traits & RUNTIME and bit in _VARIABLE_FORM
                 varies = varies and (gathers or not call.emitter.program.settles_offsets)
                 options.append((_VARIABLE_FORM[bit] if varies else bit, call.value(index)))
-    if level_zero:  # or the least level, if there is one
+    if level_zero and _image(call).dim == Dim.Rect and call.emitter.program.opengl:  # it has no levels to name
+        options += [(ImageOperands.Grad, call.emitter.filled(numeric(F32, 2), 0))] * 2
+    elif level_zero:  # or the least level, if there is one
         options = [option for option in options if option[0] != ImageOperands.MinLod]
         options.insert(0, (ImageOperands.Lod, call.named("lodClamp") or call.emitter.filled(FLOAT, 0)))
     operands = Operands()

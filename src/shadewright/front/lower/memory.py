@@ -281,7 +281,15 @@ def load(emitter: Emitter, place: Place) -> Inst:
         value = emitter.emit(Op.Load, pointer.result_type.args[0], [pointer], EMPTY)
         if place.access > types.READ_ONLY or place.alignment or emitter.program.vulkan_memory_model:
             if place.access & types.WRITE_ONLY and not place.type.has_handle:
-                raise emitter.error("this reads memory that is declared writeonly")
+                is_output = place.storage == StorageClass.Output
+                raise emitter.error(
+                    "this reads "
+                    + (
+                        "a mesh shader's output, which can only be written"
+                        if is_output
+                        else "memory that is declared writeonly"
+                    )
+                )
             value.words = memory_operands(emitter, place, False, value.args)
             if place.access & NON_UNIFORM:
                 value.decorate(Decoration.NonUniform)

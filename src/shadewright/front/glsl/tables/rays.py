@@ -161,12 +161,14 @@ FUNCTIONS: dict[str, str | list[str]] = {
         for name, (type, requirement) in (_OF_SHAPE | {"LSSHitValue": ("float", _SPHERES)}).items()
     },
     **{
-        f"hitObjectGet{name}NV": _getter(type, "ref hitObjectNV hit", requirement, f"HitObjectGet{name}NV")
+        f"hitObjectGet{name}NV": _getter(
+            type, "ref hitObjectNV hit", f"{requirement} {_TRACERS}", f"HitObjectGet{name}NV"
+        )
         for name, (type, requirement) in _OF_SHAPE.items()
     },
     **{f"rayQueryIs{s}HitNV": _getter("bool", _COMMITTED, _SPHERES, f"RayQueryIs{s}HitNV") for s in ("Sphere", "LSS")},
     **{
-        f"hitObjectIs{s}HitNV": _getter("bool", "ref hitObjectNV hit", _SPHERES, f"HitObjectIs{s}HitNV")
+        f"hitObjectIs{s}HitNV": _getter("bool", "ref hitObjectNV hit", f"{_SPHERES} {_TRACERS}", f"HitObjectIs{s}HitNV")
         for s in ("Sphere", "LSS")
     },
     **_hit_objects("NV"),
