@@ -127,10 +127,10 @@ REFUSED = {
     ),
     "a vertex shader that writes": ("vert", "", "buffer B { int n; }; void main() { n = 1; }"),
     "a memory barrier without": ("comp", "buffer B { int a, b; };", "void main() { a = 1; memoryBarrier(); b = 1; }"),
-    "an index that is not constant": (
-        "comp",
-        "buffer B { int n; } b[2];",
-        "void main() { b[gl_WorkGroupID.x].n = 1; }",
+    "sampling integers": (
+        "frag",
+        "uniform isampler2D t; layout(location = 0) out ivec4 o;",
+        "void main() { o = texture(t, gl_FragCoord.xy); }",
     ),
     "Geometry shaders": ("geom", "layout(points) in; layout(points, max_vertices = 1) out;", "void main() {}"),
 }

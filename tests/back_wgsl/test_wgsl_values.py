@@ -98,6 +98,22 @@ SHADERS = {
         """o = vec4(lit(t), textureLod(t, v.xyz, 0.0), texture(sampler2DArrayShadow(layers, s), v), textureSize(t, 0).x);
         o += textureGather(t, v.xy, v.z);""",
     ),
+    "1D arrays and depth textures": fragment(
+        "layout(binding = 0) uniform sampler1DArray t; layout(binding = 1) uniform sampler1DShadow map;",
+        """o = texture(t, v.xy * 2.0) + textureLodOffset(t, v.zw, 1.0, -3) + textureGrad(t, v.yx, v.z * 0.1, 0.0);
+        o += texelFetch(t, n & 1, 1) + vec4(textureSize(t, 1), textureSize(map, 0), texture(map, v.xyz));""",
+    ),
+    "integers at level 0": fragment(
+        "layout(binding = 0) uniform isampler2D t; layout(binding = 1) uniform usampler2DArray layers;",
+        "o = vec4(textureLod(t, v.xy * 3.0, 0.0)) + vec4(textureLodOffset(layers, v.xyz, 0.0, ivec2(2, -1)));",
+    ),
+    "writes through a variable index": compute(
+        """layout(binding = 1, std430) buffer Bin { uint count; float items[]; } bins[2];
+        layout(binding = 2, r32f) uniform image2D pictures[2];""",
+        """uint which = gl_WorkGroupID.x & 1u; r.x = bins[which].items[at]; bins[which].items[at] = r.x * 2.0 + float(id);
+        atomicAdd(bins[1u - which].count, at); r.y = float(atomicOr(bins[which].count, 0u) != 0xABCDEFu);
+        imageStore(pictures[which], ivec2(at % 16u, at / 16u), vec4(r.x + 1.0));""",
+    ),
     "arrays of resources": fragment(
         """layout(binding = 0) uniform sampler2D t[4]; layout(binding = 1) uniform Item { vec4 tint; float w[2]; } items[3];
         layout(push_constant) uniform Push { int which; }; vec4 look(sampler2D from) { return texture(from, v.xy); }""",

@@ -171,7 +171,8 @@ def _resource(resource, key, like, written):
             written[key] = lambda: _read(buffer)
         return {"buffer": buffer, "size": len(data) if len(data) > 256 else buffer.size}
     image = like.typing.images[resource.key]._replace(dtype=resource.image.dtype)
-    levels = inputs.image_data(image, key, like.seed)[: 1 if image.dim == "1D" else None]
+    dim = "2D" if image.dim == "1D" and (image.arrayed or image.depth) else image.dim
+    levels = inputs.image_data(image, key, like.seed)[: 1 if dim == "1D" else None]
     copies = []
     for level in levels:
         layers, depth, height, width, _ = level.shape
@@ -181,7 +182,7 @@ def _resource(resource, key, like, written):
     texture = device().create_texture(
         size=copies[0][2],
         mip_level_count=len(levels),
-        dimension=image.dim.lower().replace("cube", "2d"),
+        dimension=dim.lower().replace("cube", "2d"),
         format=_format(image),
         usage="COPY_DST|COPY_SRC|" + ("STORAGE_BINDING" if image.storage else "TEXTURE_BINDING"),
     )
@@ -189,7 +190,7 @@ def _resource(resource, key, like, written):
         device().queue.write_texture({"texture": texture, "mip_level": number}, *copy)
     if image.storage:
         written[key] = lambda: np.frombuffer(device().queue.read_texture({"texture": texture}, *copies[0][1:]), "u1")
-    return texture.create_view(dimension=image.dim.lower() + "-array" * image.arrayed)
+    return texture.create_view(dimension=dim.lower() + "-array" * image.arrayed)
 
 
 def _feeder(text):

@@ -71,6 +71,11 @@ def is_image_access(op: int) -> bool:
     return Op.ImageSparseSampleImplicitLod <= op <= Op.ImageSparseDrefGather or op == Op.ImageSparseRead
 
 
+def is_image_instruction(op: int) -> bool:
+    """An access, or a query."""
+    return is_image_access(op) or Op.ImageQuerySizeLod <= op <= Op.ImageQuerySamples
+
+
 def is_zero(constant: Inst) -> bool:
     if constant.op == Op.ConstantComposite:
         return all([is_zero(part) for part in constant.args])

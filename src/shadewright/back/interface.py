@@ -71,12 +71,19 @@ def _parts(writer: Writer, slot: Slot) -> list[Slot]:
     return parts
 
 
+def decorations_of(owner: Inst, member: int) -> dict[int, int]:
+    """Each with its first literal."""
+    return {
+        note.kind: note.words[0] if note.words else 0
+        for note in owner.notes
+        if note.member == member and note.kind >= 0
+    }
+
+
 def _inherit(slot: Slot, owner: Inst, member: int) -> None:
-    for note in owner.notes:
-        if note.member == member and note.kind >= 0:
-            slot.decorations[note.kind] = note.words[0] if note.words else 0
-            if note.kind == Decoration.Location:
-                slot.location = note.words[0]
+    own = decorations_of(owner, member)
+    slot.location = own.get(Decoration.Location, -1)
+    slot.decorations = slot.decorations | own if slot.decorations else own
 
 
 def place_of(writer: Writer, slot: Slot, vertex: Expr | None = None) -> Expr:

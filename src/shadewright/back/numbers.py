@@ -13,6 +13,11 @@ def is_finite(bits: int, width: int) -> bool:
     return bits & mask != mask
 
 
+def single_bits(bits: int, width: int) -> str:
+    """An infinity or NaN of any width, as an unsigned literal that holds the 32-bit one."""
+    return f"0x{bits if width == 32 else float_bits(bits_float(bits, width), 32):08X}u"
+
+
 def decimal(bits: int, width: int) -> str:
     """Of a finite number. It has a point or an exponent, and no suffix."""
     if width == 32:

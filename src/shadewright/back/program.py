@@ -120,6 +120,9 @@ class Program:
         for inst in self.module.imports:
             inst.mark = STD450 if inst.words == _STD450_NAME else _kind_of_set(inst.string())
 
+    def has_workgroups(self) -> bool:
+        return self.stage in (ExecutionModel.GLCompute, ExecutionModel.MeshEXT, ExecutionModel.TaskEXT)
+
     def has_interlock(self) -> bool:
         for mode in self.modes:
             if ExecutionMode.PixelInterlockOrderedEXT <= mode <= ExecutionMode.ShadingRateInterlockUnorderedEXT:

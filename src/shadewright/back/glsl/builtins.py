@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from shadewright._shim import final
 from shadewright.back.expr import SUM, Expr
-from shadewright.back.glsl.qualifiers import decorations_of, is_arrayed, qualifiers
+from shadewright.back.glsl.qualifiers import is_arrayed, qualifiers
 from shadewright.back.glsl.tables import variables as tables
 from shadewright.back.glsl.writer import GlslWriter
+from shadewright.back.interface import decorations_of
 from shadewright.back.types import pointee
 from shadewright.back.writer import SHARED
 from shadewright.spirv.graph import WHOLE, Inst

@@ -6,7 +6,6 @@ from shadewright._shim import Final
 from shadewright.back.atomics import ACQUIRES, RELEASES
 from shadewright.back.expr import ATOM, PREFIX, Expr, binary, call, field, lanes_of, subscript
 from shadewright.back.glsl.tables.special import ATOMICS, COUNTER_ROWS, FENCES, FLOAT_BITS, PACKS
-from shadewright.back.glsl.tables.variables import GROUP_STAGES
 from shadewright.back.glsl.writer import GlslWriter
 from shadewright.back.images import ImageType
 from shadewright.back.instructions import spell
@@ -224,7 +223,7 @@ def barrier(writer: GlslWriter, inst: Inst) -> None:
 
 
 def _fences(writer: GlslWriter, scope: int, semantics: int) -> None:
-    in_group = writer.program.stage in GROUP_STAGES
+    in_group = writer.program.has_workgroups()
     ends = [end for bit, end in FENCES.items() if semantics & bit and (in_group or end != "Shared")]
     if semantics & MemorySemantics.AtomicCounterMemory:
         ends.append("Buffer" if writer.dialect.vulkan else "AtomicCounter")

@@ -16,15 +16,6 @@ _INTERPOLATION: Final = list(INTERPOLATION.items())
 _FEEDBACK: Final = (Decoration.XfbBuffer, Decoration.XfbStride, Decoration.Offset)
 
 
-def decorations_of(owner: Inst, member: int) -> dict[int, int]:
-    """Each with its first literal."""
-    return {
-        note.kind: note.words[0] if note.words else 0
-        for note in owner.notes
-        if note.member == member and note.kind >= 0
-    }
-
-
 def is_arrayed(stage: int, variable: Inst) -> bool:
     """Whether it has an element for each vertex or primitive."""
     if not is_array(pointee(variable)):

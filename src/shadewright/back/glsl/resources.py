@@ -7,7 +7,7 @@ from shadewright.back.bindings import TargetBinding
 from shadewright.back.expr import Expr, field
 from shadewright.back.glsl.dialect import Dialect
 from shadewright.back.glsl.packing import BY_ROW, SCALAR, STD140, STD430, Plan
-from shadewright.back.glsl.tables.variables import ACCESS, ES_FORMATS, FORMATS, GROUP_STAGES, STORAGE
+from shadewright.back.glsl.tables.variables import ACCESS, ES_FORMATS, FORMATS, STORAGE
 from shadewright.back.glsl.textures import array_sizes, handle_declarator, sampler_key
 from shadewright.back.glsl.units import Units
 from shadewright.back.glsl.writer import GlslWriter, padding, unlike
@@ -96,7 +96,7 @@ class Resources:
             name = self._bind(variable, "counter")
             writer.declarations.append(f"{layout(place)}uniform atomic_uint {name}{array_sizes(writer, type)};\n")
             self._record(variable, name, place, variable.decoration(Decoration.Binding, default=0))
-        elif storage not in STORAGE or (storage == StorageClass.Workgroup and writer.program.stage not in GROUP_STAGES):
+        elif storage not in STORAGE or (storage == StorageClass.Workgroup and not writer.program.has_workgroups()):
             raise writer.lacks("variables of this storage class in this stage")
         elif storage == StorageClass.Workgroup and variable.args:
             writer.need("zeroed shared memory")

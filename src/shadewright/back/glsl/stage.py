@@ -6,13 +6,13 @@ from shadewright._shim import Final, final
 from shadewright.back.bindings import TargetBinding
 from shadewright.back.expr import LANES, Expr, field, lanes_of
 from shadewright.back.glsl.builtins import Builtins, is_builtin
-from shadewright.back.glsl.qualifiers import decorations_of, is_arrayed, qualifiers
+from shadewright.back.glsl.qualifiers import is_arrayed, qualifiers
 from shadewright.back.glsl.resources import layout
-from shadewright.back.glsl.tables.variables import ENTRY_ATTRIBUTES, GROUP_STAGES, MODES, STAGES
+from shadewright.back.glsl.tables.variables import ENTRY_ATTRIBUTES, MODES, STAGES
 from shadewright.back.glsl.textures import array_sizes
 from shadewright.back.glsl.writer import ANY_KIND, GlslWriter
 from shadewright.back.instructions import write_instruction
-from shadewright.back.interface import place_of, slots_of
+from shadewright.back.interface import decorations_of, place_of, slots_of
 from shadewright.back.names import member_names
 from shadewright.back.printer import INDENT, Printer
 from shadewright.back.statements import Body
@@ -72,7 +72,7 @@ class Stage:
         writer = self.writer
         inputs: list[str] = []
         outputs: list[str] = []
-        if self.stage in GROUP_STAGES:
+        if self.program.has_workgroups():
             sizes = self.program.workgroup_size()
             for at in range(3):
                 inputs += self._local_size(LANES[at], sizes[at])

@@ -11,9 +11,10 @@ from shadewright.back.glsl.packing import Packing
 from shadewright.back.glsl.survey import Survey
 from shadewright.back.glsl.tables.keywords import ES_RESERVED, EXTENSION_FAMILIES, KEYWORDS, OLD_RESERVED, RESERVED
 from shadewright.back.glsl.tables.spellings import CONSTANT_ROWS, GATED, SPELLINGS
-from shadewright.back.images import is_image_access
+from shadewright.back.images import is_image_instruction
 from shadewright.back.language import literal
 from shadewright.back.names import Namer
+from shadewright.back.numbers import single_bits
 from shadewright.back.program import Program
 from shadewright.back.spellings import Template
 from shadewright.back.statements import LOOP, Local, Statement
@@ -25,7 +26,6 @@ from shadewright.spirv.graph import WHOLE, Inst
 from shadewright.spirv.layout import array_length, is_array, without_arrays
 from shadewright.spirv.shape import BOOL, FLOAT, INT, UINT, Shape
 from shadewright.spirv.spec import Decoration, LoopControl, Op, SelectionControl, StorageClass
-from shadewright.spirv.words import bits_float, float_bits
 
 ANY_KIND: Final = -1
 _SCALARS: Final = ["bool", "int", "uint", "float"]  # by kind
@@ -195,7 +195,7 @@ class GlslWriter(Writer):
         return literal(digits + suffix) if suffix else Expr(f"{name}({digits})")
 
     def not_finite(self, bits: int, width: int) -> Expr:
-        single = f"uintBitsToFloat(0x{bits if width == 32 else float_bits(bits_float(bits, width), 32):08X}u)"
+        single = f"uintBitsToFloat({single_bits(bits, width)})"
         return Expr(single if width == 32 else f"{self.shape_name(Shape(FLOAT, width, 1, 1))}({single})")
 
     def construct(self, type: Inst, parts: list[Expr]) -> Expr:
@@ -473,7 +473,7 @@ class GlslWriter(Writer):
         return call("debugPrintfEXT", arguments)
 
     def special(self, inst: Inst) -> Expr | None:
-        if is_image_access(inst.op) or Op.ImageQuerySizeLod <= inst.op <= Op.ImageQuerySamples:
+        if is_image_instruction(inst.op):
             from shadewright.back.glsl.textures import image_instruction
 
             return image_instruction(self, inst)

@@ -14,7 +14,7 @@ from shadewright.passes.target.raw import RAW_POINTER
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.layout import integer_value
 from shadewright.spirv.shape import FLOAT, INT, UINT
-from shadewright.spirv.spec import Decoration, ExecutionModel, MemorySemantics, Op, Scope
+from shadewright.spirv.spec import Decoration, MemorySemantics, Op, Scope
 
 # The function, and the signedness that it must see, if that matters.
 ATOMICS: Final = {
@@ -35,7 +35,6 @@ ATOMICS: Final = {
     Op.AtomicXor: ("Xor", -1),
 }
 _CASTS: Final = {INT: "asint", UINT: "asuint", FLOAT: "asfloat"}
-_GROUP_STAGES: Final = (ExecutionModel.GLCompute, ExecutionModel.MeshEXT, ExecutionModel.TaskEXT)
 
 
 def bitcast(writer: HlslWriter, value: Expr, source: Inst, target: Inst) -> Expr:
@@ -211,7 +210,7 @@ def barrier(writer: HlslWriter, inst: Inst) -> Expr | None:
 
 def _fence(writer: HlslWriter, semantics: int, syncs: bool) -> Expr | None:
     device = semantics & DEVICE_MEMORY != 0
-    if writer.program.stage not in _GROUP_STAGES:
+    if not writer.program.has_workgroups():
         return Expr("DeviceMemoryBarrier()") if device else None
     group = semantics & (MemorySemantics.WorkgroupMemory | MemorySemantics.OutputMemory) != 0
     if not (device or group or syncs):

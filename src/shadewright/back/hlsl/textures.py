@@ -7,6 +7,7 @@ from shadewright.back.expr import Expr, binary, call, field, lanes_of, subscript
 from shadewright.back.hlsl.writer import HlslWriter
 from shadewright.back.images import ImageAccess, ImageType, handle_roots, is_zero
 from shadewright.spirv.graph import Inst
+from shadewright.spirv.layout import integer_value
 from shadewright.spirv.shape import FLOAT, INT, UINT, Shape
 from shadewright.spirv.spec import Dim, ImageFormat, Op
 
@@ -194,8 +195,6 @@ def _gather(writer: HlslWriter, access: ImageAccess, type: Inst, status: list[Ex
         raise writer.lacks("a gather from a chosen level")
     method = "GatherCmp"
     if access.component is not None:
-        from shadewright.spirv.layout import integer_value
-
         method = "Gather" + _CHANNELS[integer_value(access.component) & 3]
     offsets = access.offsets
     if offsets is not None:

@@ -10,9 +10,10 @@ from shadewright.back.hlsl.cbuffers import Packing
 from shadewright.back.hlsl.registers import Registers
 from shadewright.back.hlsl.tables.keywords import BUILT_IN, RESERVED
 from shadewright.back.hlsl.tables.spellings import CONSTANT_ROWS, SPELLINGS
-from shadewright.back.images import ImageType, compared, is_image_access
+from shadewright.back.images import ImageType, compared, is_image_instruction
 from shadewright.back.language import literal
 from shadewright.back.names import Namer
+from shadewright.back.numbers import single_bits
 from shadewright.back.program import Program
 from shadewright.back.spellings import Template
 from shadewright.back.statements import IF, LOOP, Local, Statement
@@ -24,7 +25,6 @@ from shadewright.spirv.graph import Inst
 from shadewright.spirv.layout import is_array, without_arrays
 from shadewright.spirv.shape import BOOL, FLOAT, INT, UINT, Shape
 from shadewright.spirv.spec import Decoration, LoopControl, Op, SelectionControl, SourceLanguage, StorageClass
-from shadewright.spirv.words import bits_float, float_bits
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -158,7 +158,7 @@ class HlslWriter(Writer):
         return literal(digits + suffix) if suffix else Expr(f"{name}({digits})")
 
     def not_finite(self, bits: int, width: int) -> Expr:
-        single = f"asfloat(0x{bits if width == 32 else float_bits(bits_float(bits, width), 32):08X}u)"
+        single = f"asfloat({single_bits(bits, width)})"
         return Expr(single if width == 32 else f"{self.shape_name(Shape(FLOAT, width, 1, 1))}({single})")
 
     def construct(self, type: Inst, parts: list[Expr]) -> Expr:
@@ -387,7 +387,7 @@ class HlslWriter(Writer):
 
     def special(self, inst: Inst) -> Expr | None:
         op = inst.op
-        if is_image_access(op) or Op.ImageQuerySizeLod <= op <= Op.ImageQuerySamples:
+        if is_image_instruction(op):
             from shadewright.back.hlsl.textures import image_instruction
 
             return image_instruction(self, inst)

@@ -1,6 +1,6 @@
 """WGSL has no arrays of textures, samplers or buffers, so each element becomes a variable of its own.
 
-Where the index is not constant, every element is read and the result is selected.
+Where the index is not constant, every element is read and the result is selected, and a write gets an `if` for each.
 """
 
 from __future__ import annotations
@@ -8,7 +8,7 @@ from __future__ import annotations
 from shadewright._shim import EMPTY, Final, final
 from shadewright.back.program import Program
 from shadewright.back.types import is_opaque, pointee
-from shadewright.back.wgsl.facts import Facts, lacks
+from shadewright.back.wgsl.facts import END_IF, ONLY_IF, Facts, lacks
 from shadewright.passes.constants import index_value
 from shadewright.passes.copying import copy_instruction, derived
 from shadewright.passes.effects import EFFECT, effect_of, is_chain
@@ -108,15 +108,23 @@ class _Splitter:
             ]
             self.choices[inst] = _Choice(options, [condition for condition, _ in cases])
             return
-        inst.args = cases[-1][1]
-        if len(cases) > 1:
-            if inst.op != Op.Load and effect_of(inst) == EFFECT:
-                raise lacks("a write to an array of buffers or images at an index that is not constant", inst)
-            value = self.add(inst, inst.op, type, inst.args)
-            for condition, args in cases[-2::-1]:
-                value = self.add(inst, Op.Select, type, [condition, self.add(inst, inst.op, type, args), value])
+        if len(cases) == 1:
+            inst.args = cases[0][1]
+            self.out.append(inst)
+            return
+        writes = inst.op != Op.Load and effect_of(inst) == EFFECT
+        value: Inst | None = None
+        for condition, args in reversed(cases):
+            if writes:
+                self.add(inst, ONLY_IF, None, [condition])
+            result = self.add(inst, inst.op, type, args)
+            if writes:
+                self.add(inst, END_IF, None, EMPTY)
+            if type is not None:
+                value = result if value is None else self.add(inst, Op.Select, type, [condition, result, value])
+        if value is not None:
             inst.op, inst.args, inst.words = Op.Select, self.out.pop().args, EMPTY
-        self.out.append(inst)
+            self.out.append(inst)
 
     def index(self, inst: Inst, condition: Inst, args: list[Inst]) -> list[tuple[Inst, list[Inst]]]:
         """Takes the first index off a chain."""

@@ -10,6 +10,8 @@ from shadewright.spirv.spec import Op
 # None of these is SPIR-V.
 ATOMIC_TYPE: Final = 0xFFF2  # atomic<T>, whose operand is T
 AGREED: Final = 0xFFF3  # its operand, as the workgroup's first invocation has it
+ONLY_IF: Final = 0xFFF4  # what follows, up to END_IF, runs only if its operand holds
+END_IF: Final = 0xFFF5
 AT_RUN_TIME: Final = 85  # its operand, but no constant expression; the number is free, and among the pure opcodes
 
 

@@ -8,7 +8,7 @@ from shadewright.back.instructions import spell
 from shadewright.back.statements import BREAK, IF, LOOP, Statement
 from shadewright.back.supplied import define
 from shadewright.back.types import is_storage_buffer, pointee
-from shadewright.back.wgsl.facts import AGREED
+from shadewright.back.wgsl.facts import AGREED, END_IF, ONLY_IF
 from shadewright.back.wgsl.tables.library import AGREEMENT
 from shadewright.back.wgsl.tables.spellings import ATOMICS, DERIVATIVES, SCANS, SUBGROUP_ROWS
 from shadewright.back.wgsl.writer import WgslWriter
@@ -33,6 +33,14 @@ def special(writer: WgslWriter, inst: Inst) -> Expr | None:
         return _atomic(writer, inst)
     if op == Op.ControlBarrier or op == Op.MemoryBarrier:
         _barrier(writer, inst)
+        return None
+    if op == ONLY_IF:
+        test = Statement(IF, "", writer.operand(inst.args[0]))
+        writer.emit(test)
+        test.body = writer.body.open(test)
+        return None
+    if op == END_IF:
+        writer.body.close()
         return None
     if op == AGREED:
         return _agreed(writer, inst)

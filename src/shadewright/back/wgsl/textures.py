@@ -22,7 +22,7 @@ def texture_type(writer: WgslWriter, owner: Inst) -> str:
     shape = writer.shape(image.scalar)
     writer.shape_name(shape)
     scalar = writer.type_name(writer.numeric(shape.kind))
-    name = DIMENSIONS.get((image.dim, image.arrayed), "")
+    name = DIMENSIONS.get((Dim.Dim2D if _is_row(image, depth) else image.dim, image.arrayed), "")
     flat = name == "2d" or name == "2d_array"
     if image.multisampled:
         if name != "2d" or image.storage:
@@ -42,6 +42,11 @@ def texture_type(writer: WgslWriter, owner: Inst) -> str:
     return f"texture_storage_{name}<{FORMATS[image.format]}, {access}>"
 
 
+def _is_row(image: ImageType, depth: bool) -> bool:
+    """Whether it is a kind of 1D texture that WGSL lacks, and so a 2D one that is one texel high."""
+    return image.dim == Dim.Dim1D and (image.arrayed or depth)
+
+
 def _described(image: ImageType) -> str:
     return enumerant("Dim", image.dim).removeprefix("Dim") + (" array" if image.arrayed else "")
 
@@ -54,7 +59,7 @@ def image_instruction(writer: WgslWriter, inst: Inst) -> Expr:
         raise writer.lacks("sparse textures" if access.sparse else "a clamp on the level of detail")
     depth = writer.is_depth(handle_roots(access.image)[0])
     if access.op == Op.ImageFetch or access.op == Op.ImageRead or access.op == Op.ImageWrite:
-        texel = _texel(writer, access)
+        texel = _texel(writer, access, depth)
     else:
         texel = _sample(writer, access, depth)
     if access.texel is not None:
@@ -78,8 +83,11 @@ def _query(writer: WgslWriter, inst: Inst) -> Expr:
         size = call("textureNumLevels" if inst.op == Op.ImageQueryLevels else "textureNumSamples", [texture])
     else:
         size = call("textureDimensions", [texture] + [writer.operand(level) for level in inst.args[1:]])
+        is_row = _is_row(image, writer.is_depth(handle_roots(inst.args[0])[0]))
+        if is_row:
+            size = field(size, "x")
         if image.arrayed:
-            size = call("vec3u", [size, call("textureNumLayers", [texture])])
+            size = call("vec2u" if is_row else "vec3u", [size, call("textureNumLayers", [texture])])
     return writer.result(size, UINT, inst.result_type)
 
 
@@ -90,7 +98,7 @@ def _single(writer: WgslWriter, value: Inst) -> Expr:
     return expr if shape.width == 32 else call(writer.shape_name(Shape(FLOAT, 32, shape.rows, 1)), [expr])
 
 
-def _texel(writer: WgslWriter, access: ImageAccess) -> Expr:
+def _texel(writer: WgslWriter, access: ImageAccess, depth: bool) -> Expr:
     image = access.type
     size = writer.shape(access.coordinate.result_type).rows
     if image.arrayed:
@@ -99,6 +107,8 @@ def _texel(writer: WgslWriter, access: ImageAccess) -> Expr:
     position = lanes_of(whole, size, 0, image.axes)
     if access.offset is not None:
         position = binary(position, "+", writer.signed(access.offset, INT))
+    if _is_row(image, depth):
+        position = call("vec2", [position, Expr("0")])
     if image.dim == Dim.SubpassData:
         position = Expr(f"vec2i({writer.stage_input('position', 'vec4f')}.xy)")
     arguments = [writer.operand(access.image), position]
@@ -128,10 +138,15 @@ def _sample(writer: WgslWriter, access: ImageAccess, depth: bool) -> Expr:
     sampler = handle_roots(access.image)[-1]
     if access.reference is None and writer.is_depth(sampler):
         raise writer.lacks("a sampler that is used both with and without a comparison")
-    if not gathers and writer.shape(image.scalar).kind != FLOAT:
-        raise writer.lacks("sampling a texture of integers; use texelFetch or textureGather")
-    moved = access.offsets is not None or (access.offset is not None and not _is_small(access.offset, image))
-    if moved and not gathers and image.dim != Dim.Dim1D:
+    is_row = _is_row(image, depth)
+    is_line = image.dim == Dim.Dim1D and not is_row
+    by_gathers = not gathers and writer.shape(image.scalar).kind != FLOAT
+    if by_gathers:
+        if (image.dim != Dim.Dim2D and not is_row) or access.lod is None or not is_zero(access.lod):
+            raise writer.lacks("sampling integers, except from level 0 of a 2D texture; use textureLod or texelFetch")
+        writer.simplify(access.coordinate)
+    moved = access.offsets is not None or (access.offset is not None and (is_line or not _is_small(access.offset)))
+    if moved and not gathers and not is_line:
         raise writer.lacks("a texel offset that is not a constant from -8 to 7")
     if image.arrayed or access.projects or access.offsets is not None:
         writer.simplify(access.coordinate)
@@ -151,8 +166,11 @@ def _sample(writer: WgslWriter, access: ImageAccess, depth: bool) -> Expr:
             divisor = writer.keep(writer.numeric(FLOAT), divisor)
         position = binary(position, "/", divisor)
         rest = [binary(reference, "/", divisor) for reference in rest]
+    if is_row:
+        position = call("vec2f", [position, Expr("0.5")])
     first = [writer.operand(access.image), writer.sampler(access.image)]
     texture = first[0]
+    name = ""
     if gathers:
         if access.bias is not None or access.lod is not None:
             raise writer.lacks("a gather from another level than the first")
@@ -161,7 +179,7 @@ def _sample(writer: WgslWriter, access: ImageAccess, depth: bool) -> Expr:
             if access.component.op != Op.Constant and access.component.op != Op.ConstantNull:
                 raise writer.lacks("a gather whose component is not a constant")
             first.insert(0, writer.operand(access.component))
-    else:
+    elif not by_gathers:
         name = _level(writer, access, depth, rest)
     if access.offsets is not None:
         offsets = writer.simple(access.offsets)
@@ -171,8 +189,20 @@ def _sample(writer: WgslWriter, access: ImageAccess, depth: bool) -> Expr:
     if access.offset is not None and moved:
         position = _shifted(position, writer.operand(access.offset), texture, image.axes)
     elif access.offset is not None:
-        rest.append(writer.signed(access.offset, INT))
+        offset = writer.signed(access.offset, INT)
+        rest.append(call("vec2i", [offset, Expr("0")]) if is_row else offset)
+    if by_gathers:
+        return _nearest(writer, writer.shape(image.scalar).kind, first, position, rest)
     return call(name, first + [position] + rest)
+
+
+def _nearest(writer: WgslWriter, kind: int, first: list[Expr], position: Expr, rest: list[Expr]) -> Expr:
+    """Only a gather takes integers through a sampler. It is aimed at the far corner of the texel that is wanted."""
+    size = writer.keep(writer.numeric(FLOAT, 2), call("vec2f", [call("textureDimensions", first[:1])]))
+    texel = call("floor", [binary(position, "*", size)])
+    corner = writer.keep(writer.numeric(FLOAT, 2), binary(binary(texel, "+", Expr("1.0")), "/", size))
+    channels = [field(call("textureGather", [Expr(str(at))] + first + [corner] + rest), "w") for at in range(4)]
+    return writer.construct(writer.numeric(kind, 4), channels)
 
 
 def _level(writer: WgslWriter, access: ImageAccess, depth: bool, rest: list[Expr]) -> str:
@@ -184,7 +214,8 @@ def _level(writer: WgslWriter, access: ImageAccess, depth: bool, rest: list[Expr
         if not all([is_zero(operand) for operand in explicit + ([access.bias] if access.bias is not None else [])]):
             raise writer.lacks("a depth comparison with a bias, with gradients or at another level than 0")
         return "textureSampleCompareLevel" if explicit else "textureSampleCompare"
-    if access.type.dim == Dim.Dim1D:  # it has only one level
+    is_row = _is_row(access.type, depth)
+    if access.type.dim == Dim.Dim1D and not is_row:  # it has only one level
         rest += [Expr("0.0")] if explicit else []
         return "textureSampleLevel" if explicit else "textureSample"
     if access.lod is not None:
@@ -195,15 +226,19 @@ def _level(writer: WgslWriter, access: ImageAccess, depth: bool, rest: list[Expr
         return "textureSample"
     if depth:
         raise writer.lacks("a bias or gradients for a texture that is also used in depth comparisons")
-    rest += [_single(writer, operand) for operand in (explicit if access.bias is None else [access.bias])]
-    return "textureSampleGrad" if explicit else "textureSampleBias"
+    if access.bias is not None:
+        rest.append(_single(writer, access.bias))
+        return "textureSampleBias"
+    gradients = [_single(writer, operand) for operand in explicit]
+    rest += [call("vec2f", [gradient, Expr("0.0")]) for gradient in gradients] if is_row else gradients
+    return "textureSampleGrad"
 
 
-def _is_small(offset: Inst, image: ImageType) -> bool:
+def _is_small(offset: Inst) -> bool:
     """Whether WGSL takes it as an offset."""
-    if image.dim == Dim.Dim1D or (offset.op != Op.ConstantComposite and offset.op != Op.ConstantNull):
+    if offset.op not in (Op.Constant, Op.ConstantComposite, Op.ConstantNull):
         return False
-    return all([-8 <= int(scalar_value(part)) <= 7 for part in offset.args])
+    return all([-8 <= int(scalar_value(part)) <= 7 for part in ([offset] if offset.op == Op.Constant else offset.args)])
 
 
 def _shifted(position: Expr, offset: Expr, texture: Expr, axes: int) -> Expr:

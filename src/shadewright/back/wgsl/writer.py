@@ -6,9 +6,10 @@ from shadewright._shim import Final, final
 from shadewright.back.bindings import TargetBinding
 from shadewright.back.calls import IN
 from shadewright.back.expr import ATOM, COMPARISON, PREFIX, Expr, call, field
-from shadewright.back.images import ImageType, compared, is_image_access
+from shadewright.back.images import ImageType, compared, is_image_instruction
 from shadewright.back.language import literal
 from shadewright.back.names import Namer, words_in
+from shadewright.back.numbers import single_bits
 from shadewright.back.program import Program
 from shadewright.back.rows import read_words
 from shadewright.back.spellings import Template
@@ -24,7 +25,6 @@ from shadewright.spirv.graph import Inst
 from shadewright.spirv.layout import is_array
 from shadewright.spirv.shape import BOOL, FLOAT, UINT, Shape
 from shadewright.spirv.spec import Decoration, Op
-from shadewright.spirv.words import bits_float, float_bits
 
 _SCALARS: Final = ["bool", "i32", "u32", "f32"]  # by kind
 _SUFFIXES: Final = ["", "i", "u", "f"]
@@ -138,7 +138,7 @@ class WgslWriter(Writer):
         name = self.shape_name(Shape(FLOAT, width, 1, 1))
         maker = supply(self, "not_finite", self.numeric(FLOAT), [])
         self.late.add(maker)
-        single = f"{maker}(0x{bits if width == 32 else float_bits(bits_float(bits, width), 32):08X}u)"
+        single = f"{maker}({single_bits(bits, width)})"
         return Expr(single if width == 32 else f"{name}({single})")
 
     def construct(self, type: Inst, parts: list[Expr]) -> Expr:
@@ -253,7 +253,7 @@ class WgslWriter(Writer):
 
     def special(self, inst: Inst) -> Expr | None:
         op = inst.op
-        if is_image_access(op) or Op.ImageQuerySizeLod <= op <= Op.ImageQuerySamples:
+        if is_image_instruction(op):
             from shadewright.back.wgsl.textures import image_instruction
 
             return image_instruction(self, inst)

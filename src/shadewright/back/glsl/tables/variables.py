@@ -100,7 +100,6 @@ PER_PRIMITIVE = (
     BuiltIn.PrimitiveShadingRateKHR,
 )
 
-GROUP_STAGES = (ExecutionModel.GLCompute, ExecutionModel.MeshEXT, ExecutionModel.TaskEXT)
 STAGES: dict[int, str] = {
     ExecutionModel.Vertex: "anything",
     ExecutionModel.Fragment: "anything",
