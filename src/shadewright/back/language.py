@@ -80,14 +80,14 @@ class Language:
         """A scalar from its decimal text, which may start with a minus. `literal` gives the rank."""
         raise NotImplementedError
 
+    # What a target may define otherwise.
+
     def not_finite(self, bits: int, width: int) -> Expr:
-        raise NotImplementedError
+        raise self.lacks("an infinity or a NaN")
 
     def library(self) -> dict[str, str]:
         """The definitions of the supplied functions; import them here, when the first is needed."""
-        raise NotImplementedError
-
-    # What a target may define otherwise.
+        return {}
 
     def template(self, key: int, first: Inst | None) -> Template | None:
         """The row for an opcode, or for STD plus a number, whose first operand has this type."""

@@ -62,10 +62,6 @@ class Writer(Language):
 
     # What every target defines.
 
-    def special(self, inst: Inst) -> Expr | None:
-        """An instruction with no row. Returns its result, or a statement, or None after writing with `line`."""
-        raise self.unknown(inst)
-
     def signature(self, function: Inst, name: str, parameters: list[str]) -> str:
         raise NotImplementedError
 
@@ -73,15 +69,19 @@ class Writer(Language):
         """Its declaration; `mode` is IN, OUT or INOUT. An IN pointer to data is passed as the data itself."""
         raise NotImplementedError
 
+    # What a target may define otherwise.
+
+    def special(self, inst: Inst) -> Expr | None:
+        """An instruction with no row. Returns its result, or a statement, or None after writing with `line`."""
+        raise self.unknown(inst)
+
     def specialisation(self, constant: Inst, default: Expr) -> Expr:
         """Declares a scalar specialisation constant."""
-        raise NotImplementedError
+        raise self.lacks("specialisation constants", constant)
 
     def named_constant(self, constant: Inst, value: Expr) -> Expr:
         """May declare an array, a struct or an expression of specialisation constants, and return its name."""
         return value
-
-    # What a target may define otherwise.
 
     def flag(self, wanted: str) -> str:
         """Declares a global boolean of each invocation, false at first. Returns its name."""
