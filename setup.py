@@ -35,8 +35,6 @@ UNCOMPILED = [
     "*_table.py",
     # Cold code, and code whose time goes to a library.
     "amdgpu/*",
-    *(f"back/hlsl/{name}.py" for name in "builtins doubles keywords library spellings".split()),
-    *(f"back/hlsl/{name}.py" for name in "primitives rays tessellation".split()),
     *(f"front/hlsl/{name}.py" for name in "bit_fields heaps inline_spirv input_reads meshes pointers".split()),
     *(f"front/hlsl/{name}.py" for name in "legacy root_signatures templates".split()),
     *(f"front/glsl/{name}.py" for name in "heaps signature_text spirv_intrinsics".split()),
@@ -61,20 +59,26 @@ UNCOMPILED = [
 # Small, and on the path of every compile, where a compiled module loads faster than a file is found.
 COMPILED_ANYWAY = ["*/tables/__init__.py", "front/glsl/tables/requirements.py"]
 # These run once for each character, token or instruction, and gain from the inlining of -O2. The rest get -O1.
-HOTTEST = [
-    "source/*",
-    "front/preprocess/*",
-    "front/check/*",
-    *(f"front/{name}.py" for name in "lexer expression_parser parser syntax symbols types signatures".split()),
-    *(f"front/glsl/{name}.py" for name in "builtin_functions checker context functions operators".split()),
-    *(f"front/glsl/{name}.py" for name in "parser reach specs variables".split()),
-    *(f"front/lower/{name}.py" for name in "declarations emitter expressions statements".split()),
-    *(f"spirv/{name}.py" for name in "graph flow forms reader writer".split()),
-    "spirv/verify/*",
-    *(f"spirv/{name}.py" for name in "assembler scanner".split()),
-    *(f"back/{name}.py" for name in "expr uses writer instructions language names program".split()),
-    *(f"back/{name}.py" for name in "structure statements printer types".split()),
-]
+# Each group is one file for the C compiler.
+HOTTEST = {
+    "hot_front": [
+        "source/*",
+        "front/preprocess/*",
+        "front/check/*",
+        *(f"front/{name}.py" for name in "lexer expression_parser parser syntax symbols types signatures".split()),
+        *(f"front/glsl/{name}.py" for name in "builtin_functions checker context functions operators".split()),
+        *(f"front/glsl/{name}.py" for name in "parser reach reuse specs variables".split()),
+        *(f"front/lower/{name}.py" for name in "declarations emitter expressions statements".split()),
+    ],
+    "hot_graph": [
+        *(f"spirv/{name}.py" for name in "assembler scanner graph flow forms reader requirements usage writer".split()),
+        "spirv/verify/*",
+    ],
+    "hot_back": [
+        *(f"back/{name}.py" for name in "expr uses writer instructions language names program".split()),
+        *(f"back/{name}.py" for name in "structure statements printer types".split()),
+    ],
+}
 FROZEN = [
     "spirv/spec.py",
     *(f"spirv/tables/{name}.py" for name in "forms needs".split()),
@@ -133,10 +137,10 @@ def bundled(sources: list[str], modules: list[Path]) -> list[str]:
         name = ".".join(module.relative_to("src").with_suffix("").parts).removesuffix(".__init__")
         source = Path("build", f"__native_{exported_name(name)}.c")
         sources.remove(str(source))
-        hot = matches(module, HOTTEST)
+        hot = next((group for group, patterns in HOTTEST.items() if matches(module, patterns)), "")
         size += 0 if hot else source.stat().st_size
-        bundles.setdefault("hottest" if hot else f"bundle{size // BUNDLE_BYTES}", []).append(source)
-    for name, members in bundles.items():
+        bundles.setdefault(hot or f"bundle{size // BUNDLE_BYTES}", []).append(source)
+    for name, members in sorted(bundles.items()):  # the hot ones take longest, so they end up first
         path = Path("build", f"{name}.c")
         path.write_text(
             Path("scripts/prelude.h").read_text() + "".join(f'#include "{member.name}"\n' for member in members)

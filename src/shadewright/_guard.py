@@ -10,6 +10,12 @@ from shadewright._shim import Final, final
 from shadewright.source.diagnostics import failure
 
 _EXTRA_FRAMES: Final = 10_000
+# Found once: a small shader enters the guard three times.
+_is_collecting: Final = gc.isenabled
+_stop_collecting: Final = gc.disable
+_start_collecting: Final = gc.enable
+_get_limit: Final = sys.getrecursionlimit
+_set_limit: Final = sys.setrecursionlimit
 
 
 @final
@@ -32,19 +38,19 @@ class _Guard:
     def __enter__(self) -> None:
         with self.lock:
             if not self.users:
-                self.was_collecting = gc.isenabled()
-                self.recursion_limit = sys.getrecursionlimit()
-                gc.disable()
-                sys.setrecursionlimit(self.recursion_limit + _EXTRA_FRAMES)
+                self.was_collecting = _is_collecting()
+                self.recursion_limit = _get_limit()
+                _stop_collecting()
+                _set_limit(self.recursion_limit + _EXTRA_FRAMES)
             self.users += 1
 
     def __exit__(self, kind: object, error: object, traceback: object) -> None:
         with self.lock:
             self.users -= 1
             if not self.users:
-                sys.setrecursionlimit(self.recursion_limit)
+                _set_limit(self.recursion_limit)
                 if self.was_collecting:
-                    gc.enable()
+                    _start_collecting()
         if isinstance(error, RecursionError):
             raise failure("the shader is nested too deeply") from None
 

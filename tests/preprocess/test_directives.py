@@ -72,7 +72,7 @@ def test_rules_that_depend_on_the_language():
 
 def test_numbers_and_marks():
     assert (
-        expand("0xE+1 1e+5f .5 1..2 a>>=b x...y a^^b 0x1p-3") == "0xE + 1 1e+5f .5 1..2 a >>= b x ... y a ^^ b 0x1p-3"
+        expand("0xE+1 1e+5f .5 1..2 a>>=b x...y a^^b 0x1p-3") == "0xE + 1 1e+5f .5 1. .2 a >>= b x ... y a ^^ b 0x1p-3"
     )
 
 
@@ -241,3 +241,12 @@ for depth in range(200):
         nest = [nest]
 """
     subprocess.run([sys.executable, "-c", script], env={**os.environ, "PYTHONMALLOC": "debug"}, check=True)
+
+
+def test_a_stringified_optional_part_is_one_error():
+    assert len(errors("#define p(f, ...) f #__VA_OPT__(f)\np(1)")) == 1
+
+
+@pytest.mark.parametrize("text", ["a" * 65_001, "1" * 65_001, "#define P(a) a##a\nP(" + "a" * 40_000 + ")"], ids=len)
+def test_a_token_has_a_longest_length(text):
+    assert "longer than the limit" in errors(text)[0].message

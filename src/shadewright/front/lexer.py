@@ -96,12 +96,17 @@ def _shared_name(file: SourceFile, start: i64, end: i64, ending: i64) -> str:
 
 
 def _number_end(code: bytes, start: i64) -> i64:
-    """As in C, except that 0xE+1 is a sum."""
+    """As in C, except that 0xE+1 is a sum and 1.0.x a swizzle."""
     exponent = _P if code[start + 1] | _LOWER == _X else _E
+    has_dot = code[start] == _DOT
     i = start + 1
     while True:
         c: i64 = code[i]
-        if not (_is_digit(c) or c == _DOT or _is_letter(c)):
+        if c == _DOT:
+            if has_dot:
+                return i
+            has_dot = True
+        elif not (_is_digit(c) or _is_letter(c)):
             if (c != _PLUS and c != _MINUS) or code[i - 1] | _LOWER != exponent:
                 return i
         i += 1

@@ -230,6 +230,7 @@ class Macros:
                 i += 1
             if depth or i == start or (short and short[-1].kind == HASH):
                 self.diagnostics.error(token, "expected __VA_OPT__(tokens), with no '#' before it")
+                short.clear()
                 return []
             full += body[start + 1 : i - 1]
             if short and short[-1].kind == HASH_HASH:
