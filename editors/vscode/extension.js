@@ -21,7 +21,7 @@ async function restart() {
     await client.start();
   } catch {
     vscode.window.showErrorMessage(
-      "Shadewright did not start. Run pip install 'shadewright[lsp]', or set shadewright.path to the command.",
+      "Shadewright did not start. Run pip install '.[lsp]' in its clone, or set shadewright.path to the command.",
     );
   }
 }

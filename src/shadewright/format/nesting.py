@@ -25,8 +25,9 @@ class _Level:
         self.is_list = is_list
         self.statement = inner  # the indentation of the current one
         self.has_labels = False
-        self.headers: tuple[_Header, ...] = ()  # that govern the current statement
-        self.finished: tuple[_Header, ...] = ()  # that governed the last one: an `else` may take one up again
+        # Copies share these two lists, so they are replaced and never changed.
+        self.headers: list[_Header] = []  # that govern the current statement
+        self.finished: list[_Header] = []  # that governed the last one: an `else` may take one up again
 
     def copy(self) -> _Level:
         other = _Level(self.parent, self.kind, self.outer, self.inner, self.is_block, self.is_list)
@@ -101,9 +102,9 @@ class Nesting:
                 level.statement = indent
             if (resumed := _resumed(level, text)) >= 0:
                 level.headers = level.finished[:resumed]
-            level.finished = ()
+            level.finished = []
             if text in spacing.HEADERS or text in ("else", "do"):
-                level.headers = (*level.headers[-_DEEPEST:], (text, indent))
+                level.headers = [*level.headers[-_DEEPEST:], (text, indent)]
             level.has_labels |= text in ("case", "default")
             if text == ";":
                 _finish(level)
@@ -134,7 +135,8 @@ def _opens(token: Token) -> bool:
 
 
 def _finish(level: _Level) -> None:
-    level.headers, level.finished = (), level.headers
+    level.finished = level.headers
+    level.headers = []
 
 
 def _resumed(level: _Level, word: str) -> int:
