@@ -56,7 +56,7 @@ class GeometryStage(Stage):
             self.writer.passed.append((f"inout {kind}<{type}> {name}", name))
 
     def instruction(self, inst: Inst) -> Expr | None:
-        if inst.op not in (Op.EmitVertex, Op.EndPrimitive, *_STREAM_OPS):
+        if inst.op not in (Op.EmitVertex, Op.EndPrimitive) and inst.op not in _STREAM_OPS:
             raise self.writer.unknown(inst)
         name, _, emit = self.streams[integer_value(inst.args[0]) if inst.args else 0]
         return Expr(f"{emit}({name})" if inst.op in (Op.EmitVertex, Op.EmitStreamVertex) else f"{name}.RestartStrip()")
