@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from shadewright._shim import Final
-from shadewright.front.check.access import check_field, check_index
+from shadewright.front.check.access import check_field, check_index, root_variable
 from shadewright.front.check.conversions import assemble, integer_value
 from shadewright.front.hlsl.calls import call_operator
 from shadewright.front.hlsl.context import Context, Scope
@@ -16,7 +16,7 @@ from shadewright.front.hlsl.operators import as_index
 from shadewright.front.hlsl.specs import value_of
 from shadewright.front.hlsl.textures import texture_member, texture_subscript
 from shadewright.front.syntax import EFFECTS, GUARDED, RUNTIME, Expr, Field, Index, Name
-from shadewright.front.types import ARRAY, ERROR, FOREIGN, IMAGE, MATRIX, STRUCT
+from shadewright.front.types import ARRAY, ERROR, FOREIGN, IMAGE, MATRIX, REFERENCE, STRUCT
 
 _LONGEST_SWIZZLE: Final = 4
 
@@ -77,6 +77,8 @@ def _member(context: Context, node: Field) -> Expr | None:
     if context.routine.stage and isinstance(operand, Name) and operand.variable is not None:
         index = symbol.field.index if symbol.owner is context.scopes[operand.type] else 0
         context.routine.members_used.setdefault(operand.variable, []).append(index)
+    if operand.value is not None:
+        context.count_folded(node.token, symbol.owner.type if symbol.owner.type is not operand.type else symbol.type)
     while context.scopes[operand.type] is not symbol.owner:
         operand = _into_mesh(context, member_of(operand, 0))
     found = _into_mesh(context, field_of(context, operand, symbol.field))
@@ -132,9 +134,9 @@ def subscript(context: Context, node: Index) -> Expr | None:
 
         assert node.operand.variable is not None
         return mesh_place(context, context.mesh_arrays[node.operand.variable], node.index)
-    if holder.length == 1 and isinstance(node.operand, Field) and integer_value(node.index):
+    if holder.length == 1 and integer_value(node.index) and _is_last_in_buffer(node.operand):
         context.warn(node.index.token, f"this index lies outside {spell(holder)}")  # C's idiom for an open end
-        return element_of(node.operand, node.index) if node.operand.value is None else None
+        return element_of(node.operand, node.index)
     if holder.kind > MATRIX or not holder.variant:
         return None
     height, width = height_of(holder), width_of(holder)
@@ -144,6 +146,20 @@ def subscript(context: Context, node: Index) -> Expr | None:
     if element.type is not ERROR:
         element.type = shaped(scalar_of(holder), 0, width if height else 0)
     return element
+
+
+def _is_last_in_buffer(array: Expr) -> bool:
+    if not isinstance(array, Field) or array.member != len(array.operand.type.members) - 1:
+        return False
+    variable = root_variable(array)
+    holder: Expr = array
+    while isinstance(holder, (Field, Index)) and holder.type.address_space < 0 and holder.type.kind != REFERENCE:
+        holder = holder.operand
+    return (
+        holder.type.address_space >= 0
+        or holder.type.kind == REFERENCE
+        or (variable is not None and variable.block is not None)
+    )
 
 
 def _only_part(context: Context, node: Index) -> Expr:

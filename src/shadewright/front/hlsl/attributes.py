@@ -12,7 +12,7 @@ from shadewright.front.hlsl.tables.attributes import ATTRIBUTES, PLACES, SPELLIN
 from shadewright.front.symbols import Decor
 from shadewright.front.syntax import EFFECTS, SPECIALIZED, Control, Expr, If, Loop, Qualifier, Text
 from shadewright.front.types import ERROR, F32, SCALAR, is_float, numeric
-from shadewright.source.diagnostics import failure
+from shadewright.source.diagnostics import MAX_SHOWN, failure
 from shadewright.source.token import Token
 from shadewright.spirv.spec import FunctionControl, LoopControl, SelectionControl
 from shadewright.spirv.words import float_bits, string_words
@@ -75,14 +75,9 @@ def _add_attribute(context: Context, qualified: Qualified, qualifier: Qualifier,
     token = qualifier.token
     name = SPELLINGS.get(token.text) or SPELLINGS.get(token.text.lower())
     if name is None:
-        from shadewright.source.suggest import nearest
-
-        meant = nearest(token.text, list(ATTRIBUTES))
-        context.warn(
-            token,
-            f"unknown attribute '{token.text}'" + (f"; did you mean '{meant}'?" if meant else ""),
-            "unknown-attributes",
-        )
+        is_shown = context.diagnostics.warnings < MAX_SHOWN
+        hint = context.suggestion(token.text, lambda: list(ATTRIBUTES)) if is_shown else ""
+        context.warn(token, f"unknown attribute '{token.text}'{hint}", "unknown-attributes")
         return
     row = ATTRIBUTES[name]
     if place not in row["places"]:

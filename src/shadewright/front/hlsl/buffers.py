@@ -20,6 +20,7 @@ from shadewright.front.hlsl.nodes import (
     unsigned,
 )
 from shadewright.front.hlsl.numerics import height_of, scalar_of, settled_type, shaped, spell, width_of
+from shadewright.front.hlsl.objects import is_data
 from shadewright.front.hlsl.packing import SIZEOF
 from shadewright.front.hlsl.registers import add_counter
 from shadewright.front.packing import Packing, scalar_size
@@ -41,15 +42,17 @@ from shadewright.front.types import (
     UINT,
     WIDTHS,
     Type,
+    image_of,
     innermost,
     is_integer,
     numeric,
     types_within,
 )
 from shadewright.source.token import Token
-from shadewright.spirv.spec import Scope, StorageClass
+from shadewright.spirv.spec import ImageFormat, Scope, StorageClass
 
 _MOST_COMPONENTS: Final = 1 << 14
+_ATOMIC_FORMATS: Final = (ImageFormat.R32i, ImageFormat.R32ui, ImageFormat.R32f, ImageFormat.R64i, ImageFormat.R64ui)
 _COST_OF_A_WORD: Final = 8  # in tokens
 
 
@@ -66,11 +69,7 @@ def buffer_call(context: Context, call: Call, function: Function, words: list[st
     type = given[0] if given else function.result if name == "load" else settled_type(arguments[2].type)
     if isinstance(type, Type) and ERROR in types_within(type):
         return Missing(token)
-    if (
-        not isinstance(type, Type)
-        or any([part.kind > REFERENCE or part.has_handle for part in types_within(type)])
-        or type.components > _MOST_COMPONENTS
-    ):
+    if not isinstance(type, Type) or not is_data(type) or type.components > _MOST_COMPONENTS:
         return context.wrong(token, f"'{token.text}' can move only numbers, up to {_MOST_COMPONENTS} of them")
     context.grow(token, _COST_OF_A_WORD * (parts_in(context, type) - 1) if type.kind > MATRIX else 0)
     words_of = _Words(context, token, arguments[0], arguments[1])
@@ -83,7 +82,8 @@ def buffer_call(context: Context, call: Call, function: Function, words: list[st
     return words_of.steps.done(token)
 
 
-def _is_shared_memory(target: Expr) -> bool:
+def is_shared_memory(target: Expr) -> bool:
+    """A parameter on the way may be, so it is passed in place from now on."""
     expr = target
     while isinstance(expr, (Field, Index)):
         expr = expr.operand
@@ -111,18 +111,20 @@ def _atomic(context: Context, call: Call, ops: str, signed: bool = False) -> Exp
         or not (is_integer(type.base) or (type.base == F32 and ops == "Exchange"))
     ):
         return context.wrong(target.token, f"'{name}' works on integers of 32 or 64 bits, not on {spell(type)}")
-    if isinstance(target, Field) and target.operand.type.kind == SCALAR:
+    while isinstance(target, Field) and target.operand.type.kind == SCALAR:
         target = target.operand
     texel = context.texels.get(target)
     variable = root_variable(target)
     if texel is not None:
+        if image_of(texel[0].type).format not in _ATOMIC_FORMATS:
+            return context.wrong(target.token, f"'{name}' needs a texture with a format such as r32ui")
         operands = {"image": texel[0], "P": texel[1], **({"sample": texel[2]} if texel[2:] else {})}
         pointer, scope = "@texel", "@scope"
     else:
         if isinstance(target, (Field, Index)) and target.operand in context.texels:
             return context.wrong(target.token, f"'{name}' needs a texture whose texels are single integers")
         require_writable(context, target, f"let '{name}' write to")
-        if not access_of(target) & READ_ONLY and not _is_shared_memory(target):
+        if not access_of(target) & READ_ONLY and not is_shared_memory(target):
             return context.wrong(target.token, f"'{name}' works only on groupshared memory and writable resources")
         context.program.needs_legalizing |= variable is not None and variable.mode == IN_PLACE
         is_local = variable is not None and variable.storage == StorageClass.Workgroup
@@ -166,8 +168,8 @@ def _count(context: Context, token: Token, buffer: Expr, step: int) -> Expr:
     owner = context.resources.get(variable) if variable is not None else None
     if owner is not None and innermost(owner.variable.type) is buffer.type:
         add_counter(context, owner)
-    elif buffer.type not in context.aliased_counters:
-        context.aliased_counters.append(buffer.type)
+    else:
+        context.aliased_counters.add(buffer.type)
     operands = {"&buffer": buffer, "step": Literal(token, INT, [step])}
     old = instruction(token, INT, "AtomicIAdd(@counter(buffer), @scope, 0u, step)", operands)
     return context.expand(token, "(uint)old" if step > 0 else "(uint)(old - 1)", {"old": old})

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from shadewright._shim import EMPTY
+from shadewright._shim import EMPTY, Final
 from shadewright.front.check.access import root_variable
 from shadewright.front.check.calls import bind, report_overloads
 from shadewright.front.check.checker import IMPOSSIBLE
 from shadewright.front.check.expressions import check_all
-from shadewright.front.hlsl.context import Context, Parameter, Routine, Scope, Template
+from shadewright.front.hlsl.context import Context, Routine, Scope, Template
 from shadewright.front.hlsl.conversions import adapted_output, contents, conversion_cost, convert
 from shadewright.front.hlsl.flatten import construct
 from shadewright.front.hlsl.intrinsics import call_intrinsic, match_intrinsic
@@ -21,6 +21,8 @@ from shadewright.front.syntax import EFFECTS, Call, Expr, Missing, Name, TypeSpe
 from shadewright.front.types import ERROR, STRUCT, VOID, Type, same_type
 from shadewright.source.token import Token
 from shadewright.spirv.spec import StorageClass
+
+_FEW_OVERLOADS: Final = 16
 
 
 def call_named(context: Context, call: Call, spec: TypeSpec | None) -> Expr:
@@ -153,10 +155,12 @@ def _cost(context: Context, routine: Routine, arguments: list[Expr]) -> int:
 def _cheapest(context: Context, candidates: list[Function], arguments: list[Expr]) -> tuple[list[Function], int]:
     best: list[Function] = []
     least = 0
+    if len(candidates) > _FEW_OVERLOADS:
+        context.grow(candidates[0].token, len(candidates) // _FEW_OVERLOADS)
     for function in candidates:
         cost = _cost(context, context.routines[function], arguments)
         if cost != IMPOSSIBLE and (not best or cost <= least):
-            best = [*best, function] if cost == least else [function]
+            best = [*best[:_FEW_OVERLOADS], function] if cost == least else [function]
             least = cost
     return best, least // 256
 
@@ -194,11 +198,11 @@ def _bind(context: Context, call: Call, routine: Routine, receiver: Expr | None)
     for index, parameter in enumerate(routine.parameters):
         argument = call.arguments[index] if index < len(call.arguments) else parameter.default
         assert argument is not None
-        if parameter.default_calls and index >= len(call.arguments):
-            _use_default(context, call.token, parameter)
+        if index >= len(call.arguments) and isinstance(argument, Call) and argument.function in context.routines:
+            assert argument.function is not None
+            context.note_call(argument.function, call.token)
         if parameter.variable.mode >= OUT:
-            variable = root_variable(argument) if context.mesh_arrays else None
-            if variable is not None and variable.storage == StorageClass.Output:
+            if context.mesh_arrays and parameter.variable.mode == OUT and _is_mesh_output(context, argument):
                 from shadewright.front.hlsl.meshes import passed_out
 
                 argument = passed_out(argument)
@@ -221,11 +225,9 @@ def _bind(context: Context, call: Call, routine: Routine, receiver: Expr | None)
     return bound
 
 
-def _use_default(context: Context, token: Token, parameter: Parameter) -> None:
-    caller = context.routine.function
-    context.grow(token, len(parameter.default_calls))
-    caller.calls = caller.calls or []
-    caller.calls += parameter.default_calls
+def _is_mesh_output(context: Context, argument: Expr) -> bool:
+    variable = root_variable(argument)
+    return argument in context.mesh_parts or (variable is not None and variable.storage == StorageClass.Output)
 
 
 def call_method(
@@ -237,11 +239,10 @@ def call_method(
         receiver = contents(receiver, made.content)
     candidates = functions_in(context, call.token, name, scope, given, call.arguments)
     if not candidates:
-        from shadewright.source.suggest import nearest
-
-        meant = nearest(name, [key for each in searched(scope) for key in each.symbols if key != name])
-        message = f"{spell(receiver.type)} has no method '{name}' that takes these arguments"
-        return context.wrong(call.token, f"{message}; did you mean '{meant}'?" if meant else message)
+        hint = context.suggestion(name, lambda: [key for each in searched(scope) for key in each.symbols])
+        return context.wrong(
+            call.token, f"{spell(receiver.type)} has no method '{name}' that takes these arguments{hint}"
+        )
     best, _ = _cheapest(context, candidates, call.arguments)
     if len(best) != 1:
         return _failed(context, call, best, candidates)

@@ -14,7 +14,7 @@ from shadewright.front.hlsl.objects import counter_block
 from shadewright.front.hlsl.parser import HlslParser
 from shadewright.front.hlsl.ports import needs_flat
 from shadewright.front.hlsl.registers import add_counter, all_resources, assign_bindings, split_arrays
-from shadewright.front.hlsl.variables import copy_assigned_uniforms
+from shadewright.front.hlsl.variables import close_block, copy_assigned_uniforms
 from shadewright.front.lower.program import lower_program
 from shadewright.front.options import Options
 from shadewright.front.preprocessed import Preprocessed
@@ -51,6 +51,10 @@ def _compile(context: Context) -> Module | None:
     if diagnostics.errors:
         return None
     module = lower_program(program)
+    if context.mesh_arrays and not context.has_nvidia_meshes:
+        from shadewright.front.hlsl.meshes import check_reads
+
+        check_reads(context, module)
     for routine in context.entries:
         if "RootSignature" in routine.qualified.attributes:
             from shadewright.front.hlsl.root_signatures import check_registers
@@ -86,9 +90,11 @@ def finish(context: Context) -> None:
     settle_references(context)
     for type in context.aliased_counters:
         type.counter = counter_block(context)
-        for resource in list(context.resources.values()):
-            if innermost(resource.variable.type) is type:
-                add_counter(context, resource)
+    for resource in list(context.resources.values()) if context.aliased_counters else EMPTY:
+        if innermost(resource.variable.type) in context.aliased_counters:
+            add_counter(context, resource)
+    if context.globals_block is not None:
+        close_block(context, context.globals_block)
     if context.is_direct3d9 and context.globals_block is not None:
         from shadewright.front.hlsl.legacy import yield_registers
 
@@ -141,8 +147,5 @@ def _require_entry(context: Context) -> None:
     if not options.stage:
         path = context.source.files[0].path
         raise UsageError(f"the name '{path}' does not tell the stage: name a profile, or use a suffix like .ps.hlsl")
-    from shadewright.source.suggest import nearest
-
-    meant = nearest(options.entry, [function.name for function in context.routines if function.body is not None])
-    message = f"the entry point '{options.entry}' is not defined"
-    context.error(context.source.tokens[-1], f"{message}; did you mean '{meant}'?" if meant else message)
+    hint = context.suggestion(options.entry, lambda: [function.name for function in context.routines if function.body])
+    context.error(context.source.tokens[-1], f"the entry point '{options.entry}' is not defined{hint}")

@@ -19,11 +19,18 @@ def check_constant(context: Context, expr: Expr) -> Expr:
 
 
 def with_sizes(context: Context, type: Type, dimensions: list[Expr]) -> Type:
+    if not dimensions:
+        return type
+    scope = context.scopes.get(type)
+    if scope is not None and not scope.is_complete and scope is not context.scope:
+        return context.wrong(
+            dimensions[0].token, f"'{type.name}' is not defined yet, so there are no arrays of it"
+        ).type
     outer, context.wants_constant = context.wants_constant, True
     type = with_dimensions(context, type, dimensions)
     context.wants_constant = outer
     inner = type
-    while inner.kind == ARRAY and dimensions:
+    while inner.kind == ARRAY:
         inner = inner.element
         if is_open(inner):
             return context.wrong(dimensions[0].token, "only an array's first size can be left out").type

@@ -78,6 +78,7 @@ class Scope(Symbol):
         self.parts = 1  # the same, with every struct and array on the way counted too
         self.is_complete = False
         self.is_interface = False
+        self.implements = False  # some interface
         self.is_instance = False  # of a template, or inside one: a method is checked only if it is called
         self.template: Template | None = None
         self.arguments: list[Type | Expr] = EMPTY  # of that template
@@ -93,6 +94,7 @@ class Template(Symbol):
         self.is_function = False
         self.nesting = 0  # of the deepest declaration
         self.declarations: list[TemplateDeclaration] = []
+        self.explicit: dict[str, TemplateDeclaration] = {}  # the specialisations that have no parameters
         self.late_members: list[TemplateDeclaration] = []  # defined outside the struct
         self.instances: dict[str, Symbol] = {}
         self.functions: dict[str, Function] = {}
@@ -105,7 +107,6 @@ class Parameter:
         self.qualified = qualified
         self.annotations = annotations
         self.default: Expr | None = None
-        self.default_calls: list[tuple[Function, Token]] = EMPTY  # they count as the caller's
         self.is_passed = True  # else the entry point finds it in a global
 
 
@@ -137,8 +138,11 @@ class Routine:
         self.stage = ""  # if it is an entry point
         self.interface: Interface | None = None
         self.members_used: dict[Variable, list[int]] = {}  # of an entry point's parameters, once for each mention
-        self.input_reads: list[InputRead] = EMPTY
-        self.needs: list[tuple[str, Token]] = EMPTY  # what only some stages have, in the tables' notation
+        self.input_reads: list[InputRead] = []
+        self.needs: list[tuple[str, Token]] = []  # what only some stages have, in the tables' notation
+        self.mesh_counts: list[Expr] = []  # the arguments of each SetMeshOutputCounts
+        self.ends_shader = False
+        self.slots: list[tuple[Variable, Token]] = []  # the globals through which it passes values to other shaders
         self.refusals: list[tuple[str, Token]] = []
         self.globals_read: list[Variable] = []  # noted only for Direct3D 9's code
 
@@ -246,14 +250,16 @@ class Context(Checker):
         self.whole_arrays = 0  # mentions of arrays of resources that no subscript has followed
         self.blocks: list[Type] = []
         self.has_offsets = False
+        self.names_system_values: bool | None = None  # whether the file has an SV_ semantic, once that is asked
         self.has_push_constants = False
         self.constant_ids: set[int] = set()
         self.made_globals: dict[str, Variable] = {}  # built-in inputs, ray payloads and heaps
         self.user_calls: list[Call] = []
-        self.aliased_counters: list[Type] = []  # of buffers whose counter is reached through a local or a parameter
+        self.aliased_counters: set[Type] = set()  # of buffers whose counter is reached through a local or a parameter
         self.mesh_outputs: dict[str, tuple[Interface, Port]] = {}  # by keyword and type
         self.mesh_arrays: dict[Variable, Port] = {}
         self.mesh_places: dict[Expr, tuple[Port, Expr]] = {}  # with the vertex's or primitive's index
+        self.mesh_parts: set[Expr] = set()  # those, and their components
         self.texels: dict[Expr, list[Expr]] = {}  # the image and coordinates of each `image[...]`
 
     def parser_at(self, position: int) -> HlslParser:
@@ -283,11 +289,11 @@ class Context(Checker):
         self.loops = frame.loops
         self.switches = frame.switches
 
-    def grow(self, token: Token, amount: int) -> None:
+    def grow(self, token: Token | None, amount: int) -> None:
         """Counts the tokens and values that a short text stands for."""
         self.expansion += amount
         if self.expansion > MAX_EXPANSION:
-            what = "templates, and structs and arrays that are taken apart,"
+            what = "templates, overloads, and structs and arrays that are taken apart"
             raise failure(f"{what} may add at most {MAX_EXPANSION} tokens and values to a shader", token)
 
     def introduce(self, symbol: Symbol) -> None:
@@ -301,10 +307,14 @@ class Context(Checker):
         self.scope.symbols[symbol.name] = symbol
 
     def need(self, requirement: str, token: Token) -> None:
-        if not self.routine.needs:
-            self.routine.needs = []
         if not self.dead_branches:
             self.routine.needs.append((requirement, token))
+
+    def note_call(self, callee: Function, token: Token) -> None:
+        """For one that the source does not spell out."""
+        caller = self.routine.function
+        caller.calls = caller.calls or []
+        caller.calls.append((callee, token))
 
     def refuse_if_reached(self, token: Token, message: str) -> None:
         """For right HLSL that SPIR-V cannot express. The file's other shaders may still compile."""

@@ -14,6 +14,7 @@ from shadewright.front.hlsl.nodes import (
     incoming_value,
     instruction,
     member_of,
+    stand_in,
     swizzle_of,
     zero_of,
 )
@@ -117,6 +118,8 @@ def conversion_cost(context: Context, source: Type, target: Type) -> int:
     if source.kind != STRUCT or target.kind != STRUCT:
         return IMPOSSIBLE
     scope = context.scopes.get(source)
+    if scope is not None and scope.implements and _is_interface(context, target):
+        return _PROMOTION
     cost = _RENAMING
     while scope is not None and scope.type is not target:
         scope = scope.base
@@ -124,6 +127,11 @@ def conversion_cost(context: Context, source: Type, target: Type) -> int:
     if scope is None and not context.is_modern and _has_like_members(source, target):
         return _CLASS
     return IMPOSSIBLE if scope is None else cost
+
+
+def _is_interface(context: Context, type: Type) -> bool:
+    scope = context.scopes.get(type)
+    return scope is not None and scope.is_interface
 
 
 def _has_like_members(a: Type, b: Type) -> bool:
@@ -136,6 +144,8 @@ def _has_like_members(a: Type, b: Type) -> bool:
 def _is_same_array(source: Type, target: Type) -> bool:
     """But for the names of its numbers, or for a length that the target leaves open."""
     if source.kind == ARRAY and target.kind == ARRAY:
+        if target.length and (source.length_source is not None or target.length_source is not None):
+            return same_type(source, target)
         return target.length in (0, source.length) and _is_same_array(source.element, target.element)
     return same_type(source, target) or (source.index == target.index and source.index >= 0)
 
@@ -214,6 +224,9 @@ def _convert_object(context: Context, expr: Expr, type: Type) -> Expr:
         return instruction(expr.token, type, "@image", {"image": expr})
     if type.kind != STRUCT or type in context.objects:
         return expr
+    if _is_interface(context, type):
+        context.refuse_if_reached(expr.token, "an object cannot be used through an interface in SPIR-V")
+        return stand_in(expr.token, type)
     if given is not None and given.content is type:
         return contents(expr, type)
     if _has_like_members(source, type):

@@ -217,6 +217,10 @@ class _Wrapper:
         interface.taken = {key for key in interface.taken if not key.startswith("go")}
         interface.streams.append((type, self.port(parameter, made.content, Origin("go", 0))))
         number = len(interface.streams) - 1
+        if number and not all([each.name.startswith("Point") for each, _ in interface.streams]):
+            self.error(parameter.variable.token or self.token, "several streams must all be of points")
+        if any([emitter.body is not None for emitter in made.emitters]):
+            self.error(parameter.variable.token or self.token, "two entry points cannot share a type of stream")
         for variable in interface.program.interface[first:] if number else EMPTY:
             variable.decorate(Decoration.Stream, [number])
         interface.program.set_mode(getattr(ExecutionMode, STREAMS[made.name]), EMPTY)

@@ -7,17 +7,33 @@ from shadewright.front.check.access import access_of, keep_in_memory, root_varia
 from shadewright.front.check.checker import GLOBAL_LEVEL
 from shadewright.front.check.expressions import check_initializer
 from shadewright.front.check.statements import check_body
-from shadewright.front.hlsl.attributes import control_mask, read_qualifiers
+from shadewright.front.hlsl.attributes import NO_QUALIFIERS, control_mask, read_qualifiers
 from shadewright.front.hlsl.constants import is_open, with_sizes
 from shadewright.front.hlsl.context import Context, Parameter, Routine, Scope
-from shadewright.front.hlsl.nodes import Steps, name_of
-from shadewright.front.hlsl.numerics import precision_of
+from shadewright.front.hlsl.nodes import Steps, call_of, name_of
+from shadewright.front.hlsl.numerics import precision_of, spell
 from shadewright.front.hlsl.specs import require_complete, resolve_type, scope_of
 from shadewright.front.hlsl.tables.attributes import SHADER_STAGES
 from shadewright.front.hlsl.variables import check_new_name, formatted, holds_resources
 from shadewright.front.limits import MAX_OVERLOADS, MAX_PARAMETERS
 from shadewright.front.symbols import IN, IN_PLACE, INOUT, OUT, Function, Overloads, Variable
-from shadewright.front.syntax import Block, Call, Declaration, Declarator, Expr, FunctionDeclaration
+from shadewright.front.syntax import (
+    Block,
+    Call,
+    Declaration,
+    Declarator,
+    Evaluate,
+    Expr,
+    Field,
+    FunctionDeclaration,
+    If,
+    Loop,
+    Name,
+    Property,
+    Return,
+    Stmt,
+    Switch,
+)
 from shadewright.front.types import ARRAY, ERROR, IMAGE, OPAQUE, PRECISE, READ_ONLY, STRUCT, VOID, innermost, same_type
 from shadewright.source.diagnostics import failure
 from shadewright.spirv.spec import Op, StorageClass
@@ -83,8 +99,6 @@ def _parameter(context: Context, declaration: Declaration) -> Parameter:
         check_new_name(context, token)
         declarator.variable = variable
         type = variable.type = formatted(context, token, with_sizes(context, type, declarator.dimensions), qualified)
-        if declarator.initializer is not None:
-            _set_default(context, parameter, declarator.initializer)
     words = qualified.words
     if words:
         is_output = "out" in words or "inout" in words
@@ -94,6 +108,8 @@ def _parameter(context: Context, declaration: Declaration) -> Parameter:
         variable.access = PRECISE if "precise" in words else 0
         if is_output and (variable.is_const or "uniform" in words):
             context.error(token, "an output cannot be const or uniform")
+    if declarator is not None and declarator.initializer is not None:
+        _set_default(context, parameter, declarator.initializer)
     variable.precision = precision_of(type) if type.variant else 0
     if type.kind >= ARRAY:
         _pass_object(context, variable)
@@ -108,10 +124,20 @@ def _parameter(context: Context, declaration: Declaration) -> Parameter:
     return parameter
 
 
-def _set_default(context: Context, parameter: Parameter, value: Expr) -> None:
-    outer, context.function = context.function, Function("", None, VOID, EMPTY)
-    parameter.default = check_initializer(context, value, parameter.variable.type)
-    parameter.default_calls, context.function = context.function.calls, outer
+def _set_default(context: Context, parameter: Parameter, written: Expr) -> None:
+    """One that is no constant becomes a function, which each call that needs it calls."""
+    token, variable = written.token, parameter.variable
+    function = Function(f"default.{variable.name}", token, variable.type, EMPTY)
+    routine = Routine(function, context.startup.declaration, context.scope, NO_QUALIFIERS)
+    outer = context.routine, context.function
+    context.routine, context.function = routine, function
+    value = parameter.default = check_initializer(context, written, variable.type)
+    context.routine, context.function = outer
+    if value.value is None and value.type is not ERROR and not (isinstance(value, Name) and variable.mode != IN):
+        function.result, function.body = value.type, Block(token, [Return(token, value)], token)
+        context.routines[function] = routine
+        context.program.needs_legalizing |= value.type.has_handle
+        parameter.default = call_of(token, function, EMPTY)
 
 
 def _pass_object(context: Context, variable: Variable) -> None:
@@ -214,8 +240,7 @@ def _merge(context: Context, owner: Scope, routine: Routine, must_exist: bool) -
 
 def complete(earlier: Routine, definition: Routine) -> None:
     for old, new in zip(earlier.parameters, definition.parameters, strict=True):
-        if new.default is None:
-            new.default, new.default_calls = old.default, old.default_calls
+        new.default = new.default or old.default
     earlier.declaration, earlier.scope = definition.declaration, definition.scope
     earlier.parameters = definition.parameters
     if definition.qualified.attributes or definition.qualified.words:
@@ -242,6 +267,8 @@ def check_routine(context: Context, routine: Routine) -> None:
     check_body(context, routine.function, body)
     context.instantiating = depth
     context.leave(frame)
+    if routine.ends_shader:
+        _allow_endings(context, body)
     for index, variable in enumerate(routine.function.parameters):
         if variable.written and variable.mode == IN and innermost(variable.type).kind in (IMAGE, OPAQUE):
             _copy_handle(context, routine.function, index, body)
@@ -280,9 +307,14 @@ def settle_references(context: Context) -> None:
         for index, parameter in enumerate(function.parameters):
             if parameter.mode == IN_PLACE or (parameter is this and parameter.written):
                 for call in calls.get(function, EMPTY):
-                    changed = _refer(context, call, index, parameter.mode)
+                    changed = _refer(context, call, index, parameter)
                     if changed in owners and changed is not None:
                         pending.append(owners[changed])
+    for function, routine in context.routines.items():
+        if routine.stage or "export" in routine.qualified.words:
+            for parameter in function.parameters:
+                if parameter.mode == IN_PLACE:
+                    context.error(parameter.token, f"'{parameter.name}' is used in place, so the host cannot pass it")
     # DXC passes outputs by reference, and shaders rely on one that is not written keeping its value.
     for function in calls:
         for parameter in function.parameters:
@@ -290,11 +322,38 @@ def settle_references(context: Context) -> None:
                 parameter.mode = INOUT
 
 
-def _refer(context: Context, call: Call, index: int, mode: int) -> Variable | None:
+def _check_shared(context: Context, argument: Expr, parameter: Variable) -> None:
+    from shadewright.front.hlsl.buffers import is_shared_memory
+
+    is_whole = not isinstance(argument, Property) and not (isinstance(argument, Field) and argument.swizzle[1:])
+    is_alike = same_type(argument.type, parameter.type) or 0 <= argument.type.index == parameter.type.index
+    if not is_whole or not is_alike or not is_shared_memory(argument):
+        wanted = f"a {spell(parameter.type)} in groupshared memory or a writable buffer"
+        context.error(argument.token, f"'{parameter.name}' is used in place, so this must be {wanted}")
+
+
+def _allow_endings(context: Context, body: Block) -> None:
+    """A call that ends the shader is right only as a whole statement."""
+    statements: list[Stmt | None] = [body]
+    for statement in statements:
+        if isinstance(statement, (Evaluate, Return)) and statement.expr is not None:
+            if statement.expr.type is VOID:
+                context.unfinished.pop(statement.expr, "")
+        elif isinstance(statement, Block):
+            statements += statement.statements
+        elif isinstance(statement, If):
+            statements += [statement.then, statement.otherwise]
+        elif isinstance(statement, (Loop, Switch)):
+            statements.append(statement.body)
+
+
+def _refer(context: Context, call: Call, index: int, parameter: Variable) -> Variable | None:
     """Returns the variable behind the argument, if this changes how it has to be passed."""
-    argument = call.arguments[index]
+    argument, mode = call.arguments[index], parameter.mode
     variable = root_variable(argument)
     before = (variable.written, variable.mode) if variable is not None else None
+    if mode == IN_PLACE and not parameter.type.has_handle:
+        _check_shared(context, argument, parameter)
     if access_of(argument) & READ_ONLY or keep_in_memory(argument) is not None:
         if mode != IN_PLACE:  # the method works on a copy
             steps = Steps()

@@ -70,7 +70,7 @@ def _on_numbers(context: Context, call: Call, words: list[str]) -> Expr:
         return instruction(token, VOID, f"@discard(dropped, #{context.discard_op})", operands)
     result = Compound(EMPTY, first)
     result.traits = RUNTIME
-    context.routine.input_reads = [*context.routine.input_reads, InputRead(words[1], call.arguments, result)]
+    context.routine.input_reads.append(InputRead(words[1], call.arguments, result))
     return result
 
 
@@ -112,5 +112,6 @@ def _stream(context: Context, call: Call) -> Expr:
             Function("RestartStrip", None, VOID, [parameter("stream", stream.type)]),
             Function("Append", None, VOID, [parameter("stream", stream.type), parameter("vertex", made.content)]),
         ]
+    context.note_call(made.emitters[len(vertex)], call.token)  # it has no body if the entry point has no such stream
     arguments = [stream, *[coerce(context, each, made.content, "to append it") for each in vertex]]
     return arguments[-1] if arguments[-1].type is ERROR else call_of(call.token, made.emitters[len(vertex)], arguments)

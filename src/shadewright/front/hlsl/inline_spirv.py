@@ -5,6 +5,7 @@ from __future__ import annotations
 from shadewright.front import recipes
 from shadewright.front.hlsl.attributes import number_of
 from shadewright.front.hlsl.context import Context, Qualified, Routine
+from shadewright.front.hlsl.objects import number_given
 from shadewright.front.recipes import Recipe
 from shadewright.front.symbols import CONSTANT, IN_PLACE, Variable
 from shadewright.front.syntax import Expr
@@ -15,7 +16,7 @@ from shadewright.spirv.spec import Decoration, StorageClass
 
 def inline_type(context: Context, token: Token, name: str, full_name: str, arguments: list[Type | Expr]) -> Type | None:
     first, last = (arguments[0], arguments[-1]) if arguments else (None, None)
-    number = int(last.value[0]) if isinstance(last, Expr) and last.value else 0
+    number = number_given(last) if last is not None else 0
     if name == "vk::BufferPointer" and isinstance(first, Type):
         from shadewright.front.hlsl.pointers import pointer_type
 
@@ -25,14 +26,14 @@ def inline_type(context: Context, token: Token, name: str, full_name: str, argum
     if name == "vk::integral_constant" and isinstance(first, Type) and isinstance(last, Expr) and first.kind == SCALAR:
         return declared_by(FOREIGN, full_name, 0, [context.cast(last, first)])
     constant = first.operands[0] if isinstance(first, Type) and not first.op and first.operands else None
-    if name == "vk::Literal" and isinstance(constant, Expr) and constant.value:
-        return declared_by(FOREIGN, full_name, 0, [int(constant.value[0]) & 0xFFFFFFFF])
-    if name in ("vk::SpirvType", "vk::SpirvOpaqueType") and isinstance(first, Expr) and first.value:
+    if name == "vk::Literal" and isinstance(constant, Expr):
+        return declared_by(FOREIGN, full_name, 0, [number_given(constant) & 0xFFFFFFFF])
+    if name in ("vk::SpirvType", "vk::SpirvOpaqueType") and first is not None and 0 < number_given(first) < 1 << 16:
         operands: list[Type | Expr | int] = []
         for operand in arguments[3 if name == "vk::SpirvType" else 1 :]:
             is_wrapper = isinstance(operand, Type) and operand.kind == FOREIGN and not operand.op
             operands += operand.operands if is_wrapper and isinstance(operand, Type) else [operand]
-        return declared_by(FOREIGN, full_name, int(first.value[0]), operands)
+        return declared_by(FOREIGN, full_name, number_given(first), operands)
     return context.wrong(token, f"'{name}' cannot take these arguments").type if arguments else None
 
 

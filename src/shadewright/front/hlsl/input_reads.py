@@ -6,32 +6,34 @@ from __future__ import annotations
 from shadewright._shim import EMPTY
 from shadewright.front.check.conversions import integer_value
 from shadewright.front.hlsl.context import Context, InputRead, Routine
-from shadewright.front.hlsl.nodes import element_of, instruction, name_of, swizzle_of
+from shadewright.front.hlsl.nodes import element_of, instruction, member_of, name_of, swizzle_of
 from shadewright.front.hlsl.ports import Port
+from shadewright.front.limits import MAX_NESTING
 from shadewright.front.symbols import Variable, decor_value
 from shadewright.front.syntax import Expr, Field, Index, Name
-from shadewright.front.types import array_of, is_float
+from shadewright.front.types import F32, array_of
 from shadewright.spirv.spec import Decoration
 
 
-def _source(context: Context, expr: Expr, inputs: dict[Variable, Port]) -> tuple[Port | None, list[Expr]]:
+def _source(
+    expr: Expr, passed: dict[Variable, list[Expr]], inputs: dict[Variable, Port]
+) -> tuple[Port | None, list[Expr]]:
     """The input, and the swizzles and subscripts that lead from it to the expression."""
     path: list[Expr] = []
     seen: set[Variable] = set()
     while True:
         while isinstance(expr, (Field, Index)):
+            if seen and isinstance(expr, Index) and expr.index.value is None:
+                return None, EMPTY  # it would be evaluated again, somewhere else
             path.append(expr)
             expr = expr.operand
         variable = expr.variable if isinstance(expr, Name) else None
-        if variable is None or variable in seen or variable.written:
+        if variable is None or variable in seen or variable.written or len(seen) > MAX_NESTING:
             return None, EMPTY
         seen.add(variable)
         if variable in inputs:
             break
-        sources = [variable.initializer] if variable.initializer is not None else []
-        for call in context.user_calls:
-            if call.function is not None and variable in call.function.parameters:
-                sources.append(call.arguments[call.function.parameters.index(variable)])
+        sources = [variable.initializer] if variable.initializer is not None else passed.get(variable, EMPTY)
         if len(sources) != 1:
             return None, EMPTY
         expr = sources[0]
@@ -46,9 +48,11 @@ def _source(context: Context, expr: Expr, inputs: dict[Variable, Port]) -> tuple
     return port, path[::-1]
 
 
-def _resolve(context: Context, read: InputRead, inputs: dict[Variable, Port]) -> None:
+def _resolve(
+    context: Context, read: InputRead, passed: dict[Variable, list[Expr]], inputs: dict[Variable, Port]
+) -> None:
     argument, token = read.arguments[0], read.arguments[0].token
-    port, path = _source(context, argument, inputs)
+    port, path = _source(argument, passed, inputs)
     variable = port.variable if port is not None else None
     if port is None or variable is None or variable.name.startswith("gl_"):
         context.error(token, "this must be one of the pixel shader's own inputs, unchanged, and always the same one")
@@ -61,7 +65,7 @@ def _resolve(context: Context, read: InputRead, inputs: dict[Variable, Port]) ->
             variable.decorations = [decor for decor in variable.decorations if decor.kind != Decoration.Flat]
             variable.decorate(Decoration.PerVertexKHR, EMPTY)
         value = element_of(name_of(token, variable), read.arguments[1])
-    elif is_float(variable.type.base) and variable.type.columns == 1:
+    elif variable.type.base == F32 and variable.type.columns == 1:
         operands = {"&input": name_of(token, variable)}
         if read.how != "Centroid":
             text = "(float2)(at << 28 >> 28) / 16" if read.how == "Offset" else "at"
@@ -70,15 +74,22 @@ def _resolve(context: Context, read: InputRead, inputs: dict[Variable, Port]) ->
             token, variable.type, f"InterpolateAt{read.how}(&input{', at' * (len(operands) - 1)})", operands
         )
     else:
-        context.error(token, "only inputs that are scalars or vectors of floats can be evaluated elsewhere")
+        context.error(token, "only inputs that are scalars or vectors of 32-bit floats can be evaluated elsewhere")
         return
     for step in path:
-        if isinstance(step, (Field, Index)):
-            value = swizzle_of(value, step.swizzle) if isinstance(step, Field) else element_of(value, step.index)
+        if isinstance(step, Field):
+            value = swizzle_of(value, step.swizzle) if step.swizzle else member_of(value, step.member)
+        elif isinstance(step, Index):
+            value = element_of(value, step.index)
     read.result.result = context.cast(value, argument.type)
 
 
 def resolve_input_reads(context: Context, readers: list[Routine], inputs: dict[Variable, Port]) -> None:
+    passed: dict[Variable, list[Expr]] = {}
+    for call in context.user_calls:
+        assert call.function is not None
+        for parameter, argument in zip(call.function.parameters, call.arguments, strict=False):
+            passed.setdefault(parameter, []).append(argument)
     for routine in readers:
         for read in routine.input_reads:
-            _resolve(context, read, inputs)
+            _resolve(context, read, passed, inputs)

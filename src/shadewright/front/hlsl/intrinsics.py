@@ -193,6 +193,9 @@ def call_intrinsic(context: Context, call: Call, match: Match, given: list[Type 
         result = _follow(context, call, match, given)
     else:
         result = _in_parts(context, call, match)
+    if row.requires.endswith("ends") and result.type is not ERROR:
+        context.routine.ends_shader = True
+        context.unfinished[result] = f"'{token.text}' ends the shader, so it must be a statement of its own"
     if result.type is not ERROR and (match.scalar >= HALF or (shape is not None and shape.variant)):
         type = match.whole(row.result, match.function.result)
         if isinstance(result, Call) and type.kind <= MATRIX:
@@ -269,7 +272,10 @@ def _expand(context: Context, call: Call, match: Match) -> Expr:
         operands[formal.name] = steps.hold_place(argument) if is_memory else steps.hold(argument)
     storage = match.row.requires.partition("slot=")[2]
     if storage:
-        operands["slot"] = name_of(token, ray_slot(context, token, storage, call.arguments[-1].type))
+        slot = ray_slot(context, token, storage, call.arguments[-1].type)
+        if slot is None:
+            return Missing(token)
+        operands["slot"] = name_of(token, slot)
     if "own_flags" in match.row.recipe_text:
         operands["own_flags"] = unsigned(token, context.objects[call.arguments[0].type].flags)
     generic = function.parameters[0].type if function.parameters else VOID

@@ -10,17 +10,29 @@ from shadewright._shim import EMPTY, Final
 from shadewright.front.check.conversions import integer_value
 from shadewright.front.hlsl.attributes import semantic_of
 from shadewright.front.hlsl.context import Context, Parameter, Routine
+from shadewright.front.hlsl.flatten import from_values
 from shadewright.front.hlsl.nodes import Steps, assignment, element_at, incoming_value, instruction, name_of, zero_of
 from shadewright.front.hlsl.numerics import spell
 from shadewright.front.hlsl.objects import block_of, new_member, type_key
 from shadewright.front.hlsl.packing import STORAGE
-from shadewright.front.hlsl.ports import Interface, Origin, Port, built_in_input, memory_of, ray_slot, scalar_at, write
+from shadewright.front.hlsl.ports import (
+    Interface,
+    Origin,
+    Port,
+    built_in_input,
+    memory_of,
+    ray_slot,
+    read,
+    scalar_at,
+    write,
+)
 from shadewright.front.hlsl.tables.attributes import MESH_TOPOLOGIES
-from shadewright.front.symbols import IN, OUT, Decor, Variable
-from shadewright.front.syntax import Call, Expr, Field, Index, Name, Temporary
+from shadewright.front.symbols import IN, OUT, Decor, Program, Variable, decor_value
+from shadewright.front.syntax import Call, Expr, Field, Index, Missing, Name, Property
 from shadewright.front.types import ARRAY, ERROR, MATRIX, U32, UINT, VECTOR, VOID, Type, array_of, numeric, same_type
 from shadewright.source.token import Token
-from shadewright.spirv.spec import Decoration, ExecutionMode, MemorySemantics, Scope, StorageClass
+from shadewright.spirv.graph import Module
+from shadewright.spirv.spec import Decoration, ExecutionMode, MemorySemantics, Op, Scope, StorageClass
 
 _INDICES: Final = ["", "PrimitivePointIndicesEXT", "PrimitiveLineIndicesEXT", "PrimitiveTriangleIndicesEXT"]
 _MOST_OUTPUTS: Final = 256
@@ -75,11 +87,6 @@ def _indices(context: Context, interface: Interface, array: Type, token: Token) 
     return port
 
 
-def _write_only(steps: Steps, incoming: Temporary, writes: Steps) -> Expr:
-    """A mesh's outputs cannot be read."""
-    return steps.as_property(zero_of(incoming.token, incoming.type), incoming, writes.done(incoming.token), None)
-
-
 def mesh_place(context: Context, port: Port, index: Expr) -> Expr:
     """An element of an output array, or a member of one."""
     if port.variable is not None and port.start < 0 and not port.adjustment:
@@ -88,9 +95,11 @@ def mesh_place(context: Context, port: Port, index: Expr) -> Expr:
             return memory
     steps, writes = Steps(), Steps()
     incoming = incoming_value(port.token, port.type)
-    write(context, port, steps.hold(index), incoming, writes)
-    node = _write_only(steps, incoming, writes)
+    held = steps.hold(index)
+    write(context, port, held, incoming, writes)
+    node = steps.as_property(read(context, port, held), incoming, writes.done(port.token), None)
     context.mesh_places[node] = port, index
+    context.mesh_parts.add(node)
     return node
 
 
@@ -107,6 +116,7 @@ def mesh_part(context: Context, node: Field | Index) -> Expr:
     steps, writes = Steps(), Steps()
     held, incoming = steps.hold(index), incoming_value(node.token, node.type)
     first = position * node.type.rows
+    values: list[Expr] = []
     for at, component in enumerate(
         node.swizzle if isinstance(node, Field) else list(range(first, first + node.type.rows))
     ):
@@ -115,24 +125,48 @@ def mesh_part(context: Context, node: Field | Index) -> Expr:
             if port.start >= 0
             else element_at(memory_of(port, held), component)
         )
-        value = element_at(incoming, at)
-        value = context.expand(node.token, "-y", {"y": value}) if port.adjustment and component == 1 else value
+        adjustment = "-x" if port.adjustment and component == 1 else "x"
+        value = context.expand(node.token, adjustment, {"x": element_at(incoming, at)})
         writes.add(assignment(target, context.cast(value, target.type)))
-    return _write_only(steps, incoming, writes)
+        values.append(context.expand(node.token, adjustment, {"x": target}))
+    part = steps.as_property(
+        from_values(context, node.token, node.type, values), incoming, writes.done(node.token), None
+    )
+    context.mesh_parts.add(part)
+    return part
 
 
 def passed_out(argument: Expr) -> Expr:
-    """An output as the argument for an `out` parameter."""
-    steps, writes = Steps(), Steps()
-    incoming = incoming_value(argument.token, argument.type)
-    writes.add(assignment(steps.hold_place(argument), incoming))
-    return _write_only(steps, incoming, writes)
+    """An output as the argument for an `out` parameter, which must not read it."""
+    unread = zero_of(argument.token, argument.type)
+    if isinstance(argument, Property):
+        argument.getter = unread
+        return argument
+    steps, incoming = Steps(), incoming_value(argument.token, argument.type)
+    return steps.as_property(unread, incoming, assignment(steps.hold_place(argument), incoming), None)
+
+
+def check_reads(context: Context, module: Module) -> None:
+    """After lowering, which tells a read from a write."""
+    outputs = [port.variable for interface, _ in context.mesh_outputs.values() for port in interface.leaves]
+    outputs += [port.variable for _, port in context.mesh_outputs.values()]
+    lowered = {variable.lowered for variable in outputs if variable is not None}
+    for inst in [inst for function in module.functions for label in function.body for inst in label.body]:
+        pointer = inst.args[0] if inst.op == Op.Load else inst
+        while pointer.op == Op.AccessChain and inst.op == Op.Load:
+            pointer = pointer.args[0]
+        if pointer in lowered:
+            context.error(inst.origin, "a mesh shader cannot read its outputs")
+            return
 
 
 def adopt(context: Context, routine: Routine, interface: Interface, parameter: Parameter) -> None:
     """Makes a parameter's outputs, or its payload, those of this entry point."""
     variable, kind, program = parameter.variable, _kind(parameter), interface.program
-    if not kind:
+    word = kind or "payload"
+    if [each for each in routine.parameters if word in each.qualified.words][0] is not parameter:
+        context.error(variable.token, f"a mesh shader has one parameter marked '{word}'")
+    elif not kind:
         _receive_payload(context, variable)
         program.interface.append(variable.block or variable)
     elif variable in context.mesh_arrays:
@@ -169,12 +203,22 @@ def _write_count(context: Context, token: Token, name: str, count: Expr) -> Expr
 
 def set_counts(context: Context, call: Call) -> Expr:
     token, (vertices, primitives) = call.token, call.arguments
+    context.routine.mesh_counts += call.arguments
     if not context.has_nvidia_meshes:
         return instruction(token, VOID, "SetMeshOutputsEXT", {"vertices": vertices, "primitives": primitives})
     steps = Steps()
     steps.add(vertices)
     steps.add(_write_count(context, token, "PrimitiveCountNV", primitives))
     return steps.done(token)
+
+
+def check_counts(context: Context, routines: list[Routine], program: Program) -> None:
+    modes = ExecutionMode.OutputVertices, ExecutionMode.OutputPrimitivesEXT
+    for routine in routines:
+        for index, count in enumerate(routine.mesh_counts):
+            most = decor_value(program.modes, modes[index % 2])
+            if (integer_value(count) or 0) > most:
+                context.error(count.token, f"this shader's outputs have room for {most}, not {integer_value(count)}")
 
 
 def dispatch_mesh(context: Context, call: Call) -> Expr:
@@ -184,7 +228,11 @@ def dispatch_mesh(context: Context, call: Call) -> Expr:
     variable = payload.variable if isinstance(payload, Name) else None
     if variable is None or variable.storage not in (StorageClass.Workgroup, StorageClass.TaskPayloadWorkgroupEXT):
         variable = ray_slot(context, token, "TaskPayloadWorkgroupEXT", payload.type)
-        steps.add(assignment(name_of(token, variable), payload))
+        if variable is None:
+            return Missing(token)
+        steps.add(assignment(name_of(token, variable), context.cast(payload, variable.type)))
+    else:
+        context.routine.slots.append((variable, token))
     if context.options.stage in ("task", ""):  # in a file's other shaders it stays plain shared memory
         _place_payload(context, variable, StorageClass.Output)
     barrier = MemorySemantics.AcquireRelease | MemorySemantics.WorkgroupMemory

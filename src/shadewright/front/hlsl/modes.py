@@ -5,9 +5,9 @@ from __future__ import annotations
 from shadewright._shim import EMPTY, Final
 from shadewright.front.hlsl.context import Attribute, Context, Parameter, Routine
 from shadewright.front.hlsl.tables.attributes import ATTRIBUTES, CHOICES, MESH_TOPOLOGIES, SHADER_STAGES
-from shadewright.front.symbols import Decor, Function, Program
+from shadewright.front.symbols import Decor, Function, Program, Variable
 from shadewright.source.token import Token
-from shadewright.spirv.spec import ExecutionMode
+from shadewright.spirv.spec import ExecutionMode, StorageClass
 
 _STAGE_NAMES: Final = {stage: name for name, stage in SHADER_STAGES.items()}
 _REQUIRED: Final = {
@@ -26,6 +26,7 @@ _PRIMITIVES: Final = {
     "lineadj": (ExecutionMode.InputLinesAdjacency, 4),
     "triangleadj": (ExecutionMode.InputTrianglesAdjacency, 6),
 }
+_SINGLE_SLOTS: Final = {StorageClass.HitAttributeKHR: "type", StorageClass.TaskPayloadWorkgroupEXT: "payload"}
 _MOST_THREADS: Final = {"comp": 1024, "task": 128, "mesh": 128}
 
 
@@ -139,12 +140,28 @@ def report_refusals(context: Context, routines: list[Routine]) -> None:
         routine.refusals.clear()
 
 
+def _check_slots(context: Context, routines: list[Routine]) -> None:
+    first: dict[int, Variable] = {}
+    for routine in routines:
+        for slot, token in routine.slots:
+            if slot.storage in _SINGLE_SLOTS and first.setdefault(slot.storage, slot) is not slot:
+                context.error(
+                    token,
+                    f"in Vulkan, every '{token.text}' of a shader must pass the same {_SINGLE_SLOTS[slot.storage]}",
+                )
+
+
 def check_needs(context: Context, routine: Routine, program: Program) -> None:
     """Of all that the entry point reaches."""
     assert program.entry is not None
     stage = routine.stage
     routines = [context.startup, *reached_from(context, program.entry)]
     report_refusals(context, routines)
+    _check_slots(context, routines)
+    if stage == "mesh" and not context.has_nvidia_meshes:
+        from shadewright.front.hlsl.meshes import check_counts
+
+        check_counts(context, routines, program)
     for reached in routines:
         for need, token in reached.needs:
             if need == "wave":

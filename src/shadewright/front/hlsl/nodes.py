@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from shadewright._shim import EMPTY, Final, final
 from shadewright.front.check.expressions import refer
+from shadewright.front.check.folding import fold_field, fold_index
 from shadewright.front.hlsl.numerics import part_of, scalar_of, vector_of
 from shadewright.front.recipes import Recipe, parse_recipe
 from shadewright.front.symbols import IN, IN_PLACE, OUT, Function, Variable, parameter
@@ -62,8 +63,7 @@ def member_of(operand: Expr, index: int) -> Expr:
     node.precision = holder.members[index].precision
     node.traits = operand.traits
     if operand.value is not None:
-        start = sum([earlier.type.components for earlier in holder.members[:index]])
-        node.value = operand.value[start : start + node.type.components]
+        node.value = fold_field(node, operand.value)
     return node
 
 
@@ -73,7 +73,7 @@ def swizzle_of(operand: Expr, components: list[int]) -> Expr:
     node.type = vector_of(scalar_of(operand.type), len(components))
     node.traits = operand.traits
     if operand.value is not None:
-        node.value = [operand.value[component] for component in components]
+        node.value = fold_field(node, operand.value)
     return node
 
 
@@ -83,8 +83,7 @@ def element_of(operand: Expr, index: Expr) -> Expr:
     node.type = part_of(operand.type)
     node.traits = operand.traits | index.traits
     if operand.value is not None and index.value is not None:
-        size, position = node.type.components, int(index.value[0])
-        node.value = operand.value[position * size : (position + 1) * size]
+        node.value = fold_index(node, operand.value, int(index.value[0]))
     else:
         node.traits |= RUNTIME | GUARDED
     return node

@@ -37,6 +37,7 @@ from shadewright.front.types import (
     is_signed,
     numeric,
     struct_of,
+    types_within,
 )
 from shadewright.source.token import Token
 from shadewright.spirv.spec import Decoration, Dim, ImageFormat, Op, StorageClass
@@ -78,7 +79,7 @@ def object_type(
 
 def _sized_numeric(context: Context, token: Token, name: str, arguments: list[Type | Expr]) -> Type:
     element = arguments[0] if arguments else types.FLOAT
-    sizes = [int(size.value[0]) if isinstance(size, Expr) and size.value else 0 for size in arguments[1:]]
+    sizes = [number_given(size) for size in arguments[1:]]
     wanted = 2 if name == "matrix" else 1
     if not isinstance(element, Type) or element.kind != SCALAR or element.variant & ENUMERATION:
         return context.wrong(token, f"a {name} must be made of scalars").type
@@ -86,6 +87,17 @@ def _sized_numeric(context: Context, token: Token, name: str, arguments: list[Ty
         return context.wrong(token, f"a {name} takes {'two sizes' if wanted == 2 else 'a size'} from 1 to 4").type
     sizes += [4] * (wanted - len(sizes))
     return shaped(scalar_of(element), sizes[0] if wanted == 2 else 0, sizes[-1])
+
+
+def is_data(type: Type) -> bool:
+    """Made of numbers and addresses."""
+    return all([part.kind <= types.REFERENCE and not part.has_handle for part in types_within(type)])
+
+
+def number_given(argument: Type | Expr) -> int:
+    """A template's argument, or 0 if it is no integer."""
+    number = argument.value[0] if isinstance(argument, Expr) and argument.value else 0
+    return number if isinstance(number, int) else 0
 
 
 def is_effect_object(context: Context, type: Type) -> bool:
@@ -108,7 +120,7 @@ def _made(context: Context, token: Token, name: str, arguments: list[Type | Expr
         return register(context, declared_by(OPAQUE, name, Op.TypeAccelerationStructureKHR, []), name, "", "t", VOID)
     if name == "RayQuery":
         query = register(context, declared_by(OPAQUE, full_name, Op.TypeRayQueryKHR, []), name, "query", "", VOID)
-        context.objects[query].flags = int(first.value[0]) if isinstance(first, Expr) and first.value else 0
+        context.objects[query].flags = number_given(first) & 0xFFFFFFFF
         return query
     if name in words.EFFECT_TYPES:
         return register(context, struct_of(name, [], None), name, "effect", "", VOID)
@@ -135,7 +147,7 @@ def _made(context: Context, token: Token, name: str, arguments: list[Type | Expr
 
 
 def _patch(context: Context, token: Token, name: str, full_name: str, content: Type, size: Type | Expr) -> Type:
-    count = int(size.value[0]) if isinstance(size, Expr) and size.value else 0
+    count = number_given(size)
     if not 1 <= count <= _MOST_CONTROL_POINTS:
         return context.wrong(token, f"an {name} holds from 1 to {_MOST_CONTROL_POINTS} control points").type
     patch = array_of(content, count)
@@ -231,7 +243,7 @@ def _addressed(block: Type, storage: int) -> Type:
 
 def _buffer(context: Context, token: Token, name: str, full_name: str, content: Type, orientation: str) -> Type:
     family, letter = words.BUFFERS[name]
-    scope = context.scopes.get(content)
+    scope = context.scopes.get(types.innermost(content))
     if content.has_handle or content.kind > FOREIGN or (scope is not None and not scope.is_complete):
         return context.wrong(token, f"a {name} cannot hold {spell(content)}").type
     if family == "constant":

@@ -6,7 +6,7 @@ from shadewright.front.check.conversions import coerce, integer_value
 from shadewright.front.hlsl.context import Context
 from shadewright.front.hlsl.nodes import Steps, assignment
 from shadewright.front.hlsl.numerics import settled_type, spell
-from shadewright.front.hlsl.objects import block_of, new_member, register, type_key
+from shadewright.front.hlsl.objects import block_of, is_data, new_member, register, type_key
 from shadewright.front.hlsl.packing import STORAGE
 from shadewright.front.syntax import GUARDED, RUNTIME, Call, Convert, Expr, Field
 from shadewright.front.types import ERROR, REFERENCE, SCALAR, U64, UINT, Type, numeric
@@ -15,7 +15,7 @@ from shadewright.source.token import Token
 
 def pointer_type(context: Context, token: Token, content: Type, alignment: int) -> Type:
     """An alignment of 0 promises no more than each scalar's own."""
-    if content.has_handle or content.kind > REFERENCE or alignment & alignment - 1 or alignment < 0:
+    if not is_data(content) or alignment & alignment - 1 or alignment >> 32:
         return context.wrong(
             token, "a buffer pointer needs a type of numbers, and a power of two as its alignment"
         ).type

@@ -18,7 +18,8 @@ from shadewright.front.hlsl.nodes import (
     unsigned,
     zero_of,
 )
-from shadewright.front.hlsl.numerics import numeric_named, part_of, precision_of, spell
+from shadewright.front.hlsl.numerics import numeric_named, part_of, precision_of, settled_type, spell
+from shadewright.front.hlsl.objects import is_data, type_key
 from shadewright.front.hlsl.tables.attributes import VULKAN_BUILT_INS
 from shadewright.front.hlsl.tables.semantics import MODES, OLD_SEMANTICS, PLACES, SEMANTICS, SPELLINGS, SYSTEM_ONLY
 from shadewright.front.limits import MAX_LOCATIONS
@@ -55,6 +56,8 @@ _INTERPOLATION: Final = {
     "sample": Decoration.Sample,
 }
 _USES: Final[dict[str, dict[str, str]]] = {}
+_DEPTH_PROMISES: Final = ("DepthGreater", "DepthLess", "DepthUnchanged")
+_COST_OF_A_PORT: Final = 8  # in tokens
 _MOST_TARGETS: Final = 8
 
 
@@ -105,9 +108,13 @@ def built_in_input(context: Context, token: Token, name: str, type: Type) -> Var
     return variable
 
 
-def ray_slot(context: Context, token: Token, storage: str, type: Type) -> Variable:
+def ray_slot(context: Context, token: Token, storage: str, type: Type) -> Variable | None:
     """The global through which values of this type pass between shaders."""
-    key = f"{storage} {id(type)}"
+    if not is_data(type):
+        context.error(token, f"only numbers can pass between shaders, not {spell(type)}")
+        return None
+    type = settled_type(type)
+    key = f"{storage} {type_key(type)}"
     variable = context.made_globals.get(key)
     if variable is None:
         variable = Variable(spell(type).lower(), token, type, getattr(StorageClass, storage))
@@ -115,6 +122,7 @@ def ray_slot(context: Context, token: Token, storage: str, type: Type) -> Variab
             earlier = [other for other in context.made_globals.values() if other.storage == variable.storage]
             variable.decorate(Decoration.Location, [len(earlier)])
         context.made_globals[key] = variable
+    context.routine.slots.append((variable, token))
     return variable
 
 
@@ -142,8 +150,9 @@ class Interface:
         context, name = self.context, OLD_SEMANTICS.get((stem.upper(), place), "")
         if not name or place == "fo" or context.is_direct3d9:
             return name
-        is_newer = context.shader_model or any([token.text[:3].upper() == "SV_" for token in context.source.tokens])
-        return "" if is_newer else name
+        if context.names_system_values is None and not context.shader_model:
+            context.names_system_values = any([token.text[:3].upper() == "SV_" for token in context.source.tokens])
+        return "" if context.shader_model or context.names_system_values else name
 
     def port(self, type: Type, token: Token, said: Qualified, semantic: Token | None, origin: Origin) -> Port:
         port = Port(type, token)
@@ -159,6 +168,7 @@ class Interface:
         if scope is None:
             self.leaf(port, said, origin, bool(outer[0]))
         elif len(self.leaves) < MAX_LOCATIONS:
+            self.context.grow(token, len(type.members) * _COST_OF_A_PORT)
             port.children = [self.port(scope.base.type, token, Qualified(), None, origin)] if scope.base else []
             for field in scope.fields.values():
                 if not field.first_bit:
@@ -210,11 +220,8 @@ class Interface:
         self.decorate(port, port.variable, said, origin)
 
     def refuse_semantic(self, token: Token, stem: str, name: str, place: str) -> None:
-        from shadewright.source.suggest import nearest
-
         message = f"the semantic '{stem}' cannot be {PLACES[place]}" if stem else f"{PLACES[place]} needs a semantic"
-        meant = None if name else nearest(stem, SEMANTICS)
-        self.context.error(token, f"{message}; did you mean '{meant}'?" if meant else message)
+        self.context.error(token, message if name else message + self.context.suggestion(stem, lambda: list(SEMANTICS)))
 
     def variable(self, name: str, token: Token, type: Type, origin: Origin) -> Variable:
         storage = StorageClass.Output if origin.place in _OUTPUTS else StorageClass.Input
@@ -268,6 +275,8 @@ class Interface:
             self.context.error(port.token, f"the built-in '{name}' cannot be {PLACES[origin.place]}")
         elif port.type.components != 1 or is_float(innermost(port.type).base) != is_float(type.base):
             self.context.error(port.token, f"the built-in '{name}' must be {type_name}, not {spell(port.type)}")
+        elif name == "PointSize" and origin.place == "fi":  # in a struct that the vertex shader writes
+            port.is_unread = True
         else:
             port.start = 0 if name == "ViewportMaskNV" else -1
             port.variable = self.built_in(name, port.token, array_of(type, 1) if port.start == 0 else type, origin)
@@ -293,6 +302,8 @@ class Interface:
         if is_array and not size:
             self.distances.setdefault(variable, []).append(port)
         for mode in MODES.get(name, EMPTY):
+            if mode in _DEPTH_PROMISES and any([self.has_mode(other) for other in _DEPTH_PROMISES if other != mode]):
+                context.error(port.token, f"'{name}' contradicts what this shader already promises about its depth")
             self.program.set_mode(getattr(ExecutionMode, mode), EMPTY)
         settings = context.settings
         if built_in == "FragCoord" and settings.direct3d_w and declared.components == 4:
@@ -308,6 +319,9 @@ class Interface:
         ):
             port.subtracted = self.built_in("Base" + built_in.removesuffix("Index"), port.token, INT, origin)
             port.adjustment = "x - first"
+
+    def has_mode(self, name: str) -> bool:
+        return decor_value(self.program.modes, getattr(ExecutionMode, name)) >= 0
 
     def decorate(self, port: Port, variable: Variable, said: Qualified, origin: Origin) -> None:
         place = origin.place

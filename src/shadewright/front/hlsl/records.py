@@ -50,10 +50,11 @@ def new_struct(context: Context, group: Group, name: str, parent: Scope) -> Scop
     return scope
 
 
-def _surroundings(context: Context) -> Scope:
+def _surroundings(context: Context, token: Token) -> Scope:
     """The scope around a type that is defined here. Inside a function it has the types and constants so far."""
     if context.level == GLOBAL_LEVEL:
         return context.scope
+    context.grow(token, len(context.symbols))
     scope = Scope("", None, context.scope)
     for name, symbol in context.symbols.items():
         if not isinstance(symbol, Variable) or symbol.value is not None:
@@ -70,7 +71,7 @@ def define_struct(context: Context, group: Group) -> Type:
     if isinstance(earlier, Scope) and earlier.type.kind == STRUCT and not earlier.is_complete:
         scope = earlier
     else:
-        surroundings = _surroundings(context)
+        surroundings = _surroundings(context, group.token)
         scope = new_struct(context, group, name if is_named else "anon", surroundings)
         if is_named:
             check_new_name(context, group.token)
@@ -116,11 +117,12 @@ def _inherit(context: Context, scope: Scope, spec: TypeSpec, members: list[Membe
         if type is not ERROR:
             context.error(spec.token, f"a struct cannot inherit from {spell(type)}")
     elif base.is_interface:
-        return
+        scope.implements = True
     elif scope.base is not None:
         context.error(spec.token, "a struct can inherit from only one other, and from any number of interfaces")
     else:
         scope.base = base
+        scope.implements |= base.implements
         members.append(Member(type.name, type, spec.token))
 
 
@@ -147,7 +149,7 @@ def _declare_members(
         if not field.first_bit:
             members.append(_stored(context, field, qualified, spec))
         context.introduce(FieldName(field, scope))
-        scope.fields[token.text] = field
+        scope.fields[token.text if token.text not in scope.fields else f"{token.text} {len(scope.fields)}"] = field
 
 
 def _stored(context: Context, field: DataField, qualified: Qualified, spec: TypeSpec) -> Member:
@@ -201,7 +203,7 @@ def define_enumeration(context: Context, enumeration: Enumeration) -> Type:
     if underlying.kind != SCALAR or not is_integer(underlying.base):
         context.error(token, f"an enumeration is stored as an integer, not as {spell(underlying)}")
         underlying = INT
-    scope = Scope(token.text, token, _surroundings(context))
+    scope = Scope(token.text, token, _surroundings(context, token))
     type = scope.type = twin(numeric(underlying.base), ENUMERATION, token.text)
     scope.is_complete = True
     context.scopes[type] = scope

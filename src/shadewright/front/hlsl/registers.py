@@ -5,7 +5,7 @@ from __future__ import annotations
 from shadewright._shim import Final
 from shadewright.front.check.conversions import assemble
 from shadewright.front.check.expressions import constant_integer
-from shadewright.front.hlsl.context import Context, Resource
+from shadewright.front.hlsl.context import MAX_EXPANSION, Context, Resource
 from shadewright.front.hlsl.nodes import name_of
 from shadewright.front.hlsl.objects import counter_block
 from shadewright.front.hlsl.options import ALL_SPACES
@@ -17,7 +17,8 @@ from shadewright.spirv.spec import Decoration, StorageClass
 
 _REGISTER_BYTES: Final = 16
 _HEAPS: Final = ("resource", "sampler", "counter")
-_MOST_BINDINGS: Final = 1 << 20  # that one variable is counted as taking
+_MOST_BINDINGS: Final = MAX_EXPANSION + 2  # counting stops here
+_COST_OF_AN_ELEMENT: Final = 16  # that becomes a variable
 _KINDS: Final = {"b": "a constant buffer", "t": "a read-only resource", "s": "a sampler", "u": "a writable resource"}
 
 
@@ -112,7 +113,7 @@ def descriptor_count(context: Context, type: Type) -> int:
     if type.kind == ARRAY:
         return min(max(type.length, 1) * descriptor_count(context, type.element), _MOST_BINDINGS)
     if type.kind == STRUCT and not type.is_block:
-        return min(sum([descriptor_count(context, member.type) for member in type.members]), _MOST_BINDINGS)
+        return min(sum([descriptor_count(context, member.type) for member in type.members]) or 1, _MOST_BINDINGS)
     return 1
 
 
@@ -140,9 +141,10 @@ class _Binder:
         return shifts.get((letter, space), shifts.get((letter, ALL_SPACES), 0))
 
     def bind(self, resource: Resource, binding: int, space: int) -> None:
-        self.taken.update([(binding + step, space) for step in range(self.count(resource))])
-        variable = resource.variable
-        if not 0 <= binding <= 0xFFFFFFFF:
+        variable, count = resource.variable, self.count(resource)
+        self.context.grow(variable.token, (count - 1) * (_COST_OF_AN_ELEMENT if self.settings.flattens_arrays else 1))
+        self.taken.update([(binding + step, space) for step in range(count)])
+        if not 0 <= binding <= (1 << 32) - count:
             self.context.error(variable.token, f"the binding of '{variable.name}' would be {binding}")
         variable.decorate(Decoration.DescriptorSet, [space])
         variable.decorate(Decoration.Binding, [binding])
@@ -179,6 +181,7 @@ class _Binder:
             elif resource.role in places:
                 self.bind(resource, places[resource.role][0] + first, space)
             else:
+                first += self.context.options.first_assigned_binding
                 self.bind(resource, self.free(space, first, self.count(resource)), space)
 
     def bind_mapped(self, resource: Resource) -> None:
@@ -205,7 +208,7 @@ def _check_use(context: Context, resource: Resource) -> None:
     ):
         context.error(variable.token, f"'{variable.name}' needs [[vk::input_attachment_index(...)]]")
     type = variable.type
-    is_nested = type.kind == ARRAY and type.element.kind == ARRAY and innermost(type) in context.objects
+    is_nested = type.kind == ARRAY and type.element.kind == ARRAY and innermost(type).kind != STRUCT
     if variable.used and is_nested and not context.settings.flattens_arrays:
         context.error(
             variable.token, "Vulkan's arrays of resources have one dimension; -fspv-flatten-resource-arrays allows more"

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+from bisect import bisect
+
 from shadewright._shim import Final, final
 from shadewright.front.hlsl.context import Context, Routine
 from shadewright.front.hlsl.registers import all_resources
 from shadewright.front.hlsl.tables.root_signatures import ROOT_CLAUSES, TABLE_CLAUSES, VISIBILITIES, WORDS
 from shadewright.front.lexer import lex
-from shadewright.front.types import ARRAY
 from shadewright.source.diagnostics import Diagnostics
 from shadewright.source.suggest import nearest
 
 _ALL: Final = "SHADER_VISIBILITY_ALL"
 _UNBOUNDED: Final = 1 << 32
+_OPEN_ENDS: Final = {"count": "UNBOUNDED", "offset": "DESCRIPTOR_RANGE_OFFSET_APPEND"}
 _MOST_WORDS: Final = 64  # that the root arguments may take
 
 
@@ -31,6 +33,17 @@ class Range:
 
     def is_seen_with(self, visibility: str) -> bool:
         return self.visibility == visibility or _ALL in (self.visibility, visibility)
+
+
+def _number(text: str, is_real: bool) -> float | None:
+    """Python would also take `nan`, `1_0` and other scripts' digits."""
+    if not text.isascii() or "_" in text or not text.lstrip(".")[:1].isdigit():
+        return None
+    try:
+        number = float(text.removesuffix("f")) if is_real else int(text, 16 if text.startswith("0x") else 10)
+    except ValueError:
+        return None
+    return number if is_real or number < _UNBOUNDED else None
 
 
 @final
@@ -77,18 +90,13 @@ class _Parser:
             if self.peek().upper() not in WORDS[kind]:
                 raise self.unexpected(f"a word such as {WORDS[kind][1]}", WORDS[kind])
             return self.words.pop().upper()
-        if kind != "float" and self.accept("UNBOUNDED" if kind == "count" else "DESCRIPTOR_RANGE_OFFSET_APPEND"):
+        if kind in _OPEN_ENDS and self.accept(_OPEN_ENDS[kind]):
             return str(_UNBOUNDED)
         if kind == "float" and not self.accept("-"):
             self.accept("+")
-        try:
-            number = (
-                float(self.peek().rstrip("fF"))
-                if kind == "float"
-                else int(self.peek(), 0 if "x" in self.peek() else 10)
-            )
-        except ValueError:
-            raise self.unexpected("a number" if kind == "float" else "a whole number", []) from None
+        number = _number(self.peek().lower(), kind == "float")
+        if number is None:
+            raise self.unexpected("a number" if kind == "float" else f"a whole number below {_UNBOUNDED}", [])
         self.words.pop()
         return str(number)
 
@@ -112,7 +120,13 @@ class _Parser:
                 raise self.unexpected(f"an argument of {name}", list(parameters))
             elif not letter:
                 self.clause(TABLE_CLAUSES)
-            elif word[:1] == letter and word[1:].isdigit() and len(word) < 12:
+            elif (
+                word[:1] == letter
+                and word[1:].isascii()
+                and word[1:].isdigit()
+                and len(word) < 12
+                and int(word[1:]) < _UNBOUNDED
+            ):
                 values[key] = self.words.pop()[1:]
             else:
                 raise self.unexpected(f"a register such as {letter}0", [])
@@ -170,12 +184,14 @@ def parse_root_signature(context: Context, routine: Routine) -> list[Range] | No
 
 def check_registers(context: Context, routine: Routine) -> None:
     """After lowering, which tells what is really used."""
-    ranges = parse_root_signature(context, routine) or []
+    ranges = sorted([(r.letter, r.space, r.first, r.end) for r in parse_root_signature(context, routine) or []])
     for resource in all_resources(context):
         variable, first, space = resource.variable, resource.register, max(resource.space, 0)
-        end = first + (max(variable.type.length, 1) if variable.type.kind == ARRAY else 1)
-        own = [each for each in ranges if each.letter == resource.letter and each.space == space]
-        if first >= 0 and variable.lowered is not None and not any([r.first <= first and end <= r.end for r in own]):
+        end = first + max(variable.type.length, 1)
+        position = bisect(ranges, (resource.letter, space, first + 1, 0))
+        nearest_below = ranges[position - 1] if position else ("", 0, 0, 0)
+        is_given = nearest_below[:2] == (resource.letter, space) and end <= nearest_below[3]
+        if first >= 0 and variable.lowered is not None and not is_given:
             register = f"{resource.letter}{first} in space {space}"
             problem = context.error(
                 variable.token, f"the root signature does not give this shader '{variable.name}' ({register})"

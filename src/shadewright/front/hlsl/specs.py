@@ -16,7 +16,7 @@ from shadewright.front.hlsl.objects import object_type
 from shadewright.front.hlsl.tables import words
 from shadewright.front.symbols import Overloads, Symbol, TypeName, Variable
 from shadewright.front.syntax import Expr, Index, Literal, Missing, Name, TypeSpec
-from shadewright.front.types import ARRAY, BOOL, ERROR, STRUCT, UINT, VOID, WIDTHS, Type
+from shadewright.front.types import ARRAY, BOOL, ERROR, UINT, VOID, WIDTHS, Type, innermost
 from shadewright.source.token import Token
 from shadewright.spirv.spec import StorageClass
 
@@ -143,14 +143,16 @@ def resolve_type(context: Context, spec: TypeSpec) -> Type:
 def require_complete(context: Context, token: Token, type: Type) -> Type:
     if type is VOID:
         return context.wrong(token, f"'{token.text}' cannot be void").type
-    scope = context.scopes.get(type) if type.kind == STRUCT else None
+    scope = context.scopes.get(innermost(type))
     if scope is not None and not scope.is_complete:
-        return context.wrong(token, f"'{type.name}' is not defined yet, so '{token.text}' cannot be one").type
+        return context.wrong(token, f"'{scope.type.name}' is not defined yet, so '{token.text}' cannot be one").type
     return type
 
 
 def note_global(context: Context, token: Token, variable: Variable) -> None:
     """At each mention of a variable that is no local."""
+    if variable.storage == StorageClass.ShaderRecordBufferKHR:
+        context.need("@rgen,rint,rahit,rchit,rmiss,rcall", token)
     if variable.block is not None:
         if context.is_direct3d9:
             context.routine.globals_read.append(variable)

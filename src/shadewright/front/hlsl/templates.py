@@ -73,11 +73,27 @@ def declare_template(context: Context, declaration: TemplateDeclaration) -> None
         raise failure(f"a template has at most {MAX_OVERLOADS} overloads or specialisations", path.token)
     if is_function and declaration.parameters:
         _add_function(context, template, declaration)
+    elif not is_function and path.arguments is not EMPTY and not declaration.parameters:
+        _add_explicit(context, template, declaration, path.token)
     elif is_function or path.arguments is not EMPTY or not template.declarations:
         template.declarations.append(declaration)
     else:
         _inherit_defaults(template.declarations[0], declaration)
         template.declarations[0] = declaration
+
+
+def _add_explicit(context: Context, template: Template, declaration: TemplateDeclaration, token: Token) -> None:
+    primary = _primary(context, token, template, template_arguments(context, _specialized(context, declaration)))
+    if primary is not None:
+        template.explicit[arguments_key(primary.arguments)] = declaration
+
+
+def _primary(context: Context, token: Token, template: Template, given: list[Type | Expr]) -> Scope | None:
+    primary = _bound(context, template, template.declarations[0], given, {})
+    if primary is None and not any([argument is ERROR for argument in given]):
+        problem = context.error(token, f"the template '{template.name}' does not take <{spelled_arguments(given)}>")
+        problem.note("it is declared here", template.token)
+    return primary
 
 
 def _inherit_defaults(earlier: TemplateDeclaration, later: TemplateDeclaration) -> None:
@@ -123,9 +139,9 @@ def _bound(
         token = parameter.token
         argument = given[index] if index < len(given) else deduced.get(token.text)
         if argument is None and parameter.default_position >= 0:
-            context.grow(token, declaration.size)
-            default = context.parser_at(parameter.default_position).type_or_value(True)
-            argument = template_arguments(context, [default])[0]
+            parser = context.parser_at(parameter.default_position)
+            argument = template_arguments(context, [parser.type_or_value(True)])[0]
+            context.grow(token, parser.position - parameter.default_position)
         if isinstance(argument, Type) and parameter.spec is None and argument is not ERROR and argument is not TEXT:
             scope.symbols[token.text] = TypeName(token.text, token, argument)
         elif isinstance(argument, Expr) and parameter.spec is not None and argument.type.kind == SCALAR:
@@ -200,6 +216,9 @@ def _specialized(context: Context, declaration: TemplateDeclaration) -> list[Exp
 
 
 def _most_special(context: Context, template: Template, primary: Scope) -> tuple[TemplateDeclaration, Scope]:
+    explicit = template.explicit.get(arguments_key(primary.arguments))
+    if explicit is not None:
+        return explicit, _bound(context, template, explicit, EMPTY, {}) or primary
     best = template.declarations[0], primary
     least = 1 << 30
     for declaration in template.declarations[1:]:
@@ -209,9 +228,8 @@ def _most_special(context: Context, template: Template, primary: Scope) -> tuple
             _deduce(context, pattern, EMPTY, argument, found)
         scope = _bound(context, template, declaration, EMPTY, found)
         names = [parameter.token.text for parameter in declaration.parameters]
-        freedom = len([each for each in patterns if isinstance(each, Name) and each.token.text in names]) * 64 + len(
-            names
-        )
+        open_patterns = [each for each in patterns if isinstance(each, Name) and each.token.text in names]
+        freedom = len(open_patterns) * 64 + len(names)
         if (
             scope is not None
             and freedom < least
@@ -239,14 +257,13 @@ def _ascend(context: Context, template: Template) -> None:
 def instantiate(context: Context, token: Token, template: Template, given: list[Type | Expr]) -> Symbol:
     """Of a struct, alias or variable."""
     _descend(context, token, template)
-    primary = _bound(context, template, template.declarations[0], given, {})
-    instance: Symbol | None = TypeName(token.text, token, ERROR)
+    primary = _primary(context, token, template, given)
+    instance: Symbol | None = None
     if primary is not None:
         key = arguments_key(primary.arguments)
         instance = template.instances.get(key) or _new_instance(context, token, template, primary, key)
-    elif not any([argument is ERROR for argument in given]):
-        problem = context.error(token, f"the template '{template.name}' does not take <{spelled_arguments(given)}>")
-        problem.note("it is declared here", template.token)
+        if instance is None:
+            context.error(token, f"the template '{template.name}' declares nothing of that name")
     _ascend(context, template)
     return instance or TypeName(token.text, token, ERROR)
 

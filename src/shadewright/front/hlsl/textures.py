@@ -96,6 +96,8 @@ def forms_of(type: Type, takes_sampler: bool, name: str) -> list[list[tuple[str,
     forms = []
     _, action, *texts = _METHODS[name]
     for text in texts if _has_action(image, action) else EMPTY:
+        if "compare" in text and image.dim == Dim.Dim3D:
+            continue
         if ("offset1" in text and image.dim == Dim.Cube) or ("levels" in text and not _has_levels(image)):
             continue
         form: list[tuple[str, Type]] = []
@@ -135,12 +137,8 @@ def call_texture(context: Context, call: Call, texture: Expr) -> Expr:
         if _fits(context, form, call.arguments):
             return _follow(context, token, texture, _operands(context, texture, form, call.arguments))
     if not forms:
-        from shadewright.source.suggest import nearest
-
-        meant = nearest(name, [each for each in _METHODS if forms_of(type, takes_sampler, each)])
-        return context.wrong(
-            token, f"{spell(type)} has no method '{name}'" + (f"; did you mean '{meant}'?" if meant else "")
-        )
+        hint = context.suggestion(name, lambda: [each for each in _METHODS if forms_of(type, takes_sampler, each)])
+        return context.wrong(token, f"{spell(type)} has no method '{name}'{hint}")
     given = ", ".join([spell(argument.type) for argument in call.arguments])
     problem = context.error(token, f"no overload of '{name}' on {spell(type)} takes ({given})")
     for form in forms:

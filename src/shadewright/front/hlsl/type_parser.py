@@ -120,6 +120,7 @@ class TypeParser(Parser):
         token = self.operator_name() if self.token.text == "operator" else self.expect(T.NAME, "a member's name")
         while self.token.kind == T.COLON_COLON:  # a member of a base
             self.advance()
+            self.deepen()
             token = respelled(self.token, f"{token.text}::{self.expect(T.NAME, 'a name').text}")
         if self.token.kind == T.LESS and (token.text in ("Load", "Store") or self.is_template(token.text)):
             if self.peek(self.after_arguments(0)).kind == T.LEFT_PAREN:

@@ -58,9 +58,12 @@ from shadewright.front.types import (
     STRUCT,
     TEXT,
     VOID,
+    WIDTHS,
     Type,
     image_of,
     innermost,
+    is_float,
+    set_members,
 )
 from shadewright.source.token import Token
 from shadewright.spirv.spec import Decoration, Dim, Op, Scope, StorageClass
@@ -86,7 +89,11 @@ def formatted(context: Context, token: Token, type: Type, qualified: Qualified) 
         return type
     if innermost(type).kind != IMAGE:
         return context.wrong(token, f"'vk::image_format' is for textures and texel buffers, not {spell(type)}").type
-    return image_like(context, type, image_of(innermost(type)).role, IMAGE_FORMATS[attribute.texts[0]])
+    name, texel = attribute.texts[0], innermost(type).element
+    is_fitting = name.endswith("i") != is_float(texel.base) and name.startswith("r64") == (WIDTHS[texel.base] == 64)
+    if not is_fitting and name != "unknown":
+        return context.wrong(token, f"a {spell(innermost(type))} cannot have the format {name}").type
+    return image_like(context, type, image_of(innermost(type)).role, IMAGE_FORMATS[name])
 
 
 def declare_variables(
@@ -190,7 +197,7 @@ def _declare_own(context: Context, declaration: Declaration, variable: Variable,
     if "static" not in qualified.words:
         if variable.written and value is not None and not variable.specialized:
             variable.initializer = None
-            declaration.effects = [*declaration.effects, assignment(name_of(token, variable), value)]
+            _add_effect(declaration, assignment(name_of(token, variable), value))
         return
     variable.storage = StorageClass.Private
     if _has_inline_storage(context, variable, qualified) or _is_shared(context, variable, qualified):
@@ -205,9 +212,14 @@ def _declare_own(context: Context, declaration: Declaration, variable: Variable,
     elif value.traits & RUNTIME:
         variable.initializer = None
         if type.has_handle:  # a flag would hide which resource it is
-            declaration.effects = [*declaration.effects, assignment(name_of(token, variable), value)]
+            _add_effect(declaration, assignment(name_of(token, variable), value))
         else:
-            declaration.effects = [*declaration.effects, _once(token, variable, value)]
+            _add_effect(declaration, _once(token, variable, value))
+
+
+def _add_effect(declaration: Declaration, effect: Expr) -> None:
+    declaration.effects = declaration.effects or []
+    declaration.effects.append(effect)
 
 
 def _once(token: Token, variable: Variable, value: Expr) -> Expr:
@@ -226,7 +238,7 @@ def _define_member(context: Context, declarator: Declarator, owner: TypeSpec, ty
     """`const int S::x = 1;`"""
     scope = scope_of(context, owner)
     variable = scope.symbols.get(declarator.token.text) if scope is not None else None
-    if scope is not None and not isinstance(variable, Variable):
+    if scope is not None and not (isinstance(variable, Variable) and variable.storage == StorageClass.Private):
         context.error(declarator.token, f"'{scope.name}' has no static member '{declarator.token.text}'")
     elif scope is not None and isinstance(variable, Variable) and declarator.initializer is not None:
         frame = context.enter(scope)
@@ -418,6 +430,11 @@ def _new_block(context: Context, name: str, token: Token | None, use: int) -> Va
     return Variable(name, token, block_of(context, f"type.{name}", [], use), storage)
 
 
+def close_block(context: Context, block: Variable) -> None:
+    set_members(block.type, block.type.members)
+    context.check_struct_size(block.token, block.type)
+
+
 def declare_buffer(context: Context, group: Group) -> None:
     """A cbuffer or tbuffer. Its members are globals, and what is not data only stands inside it."""
     said = read_qualifiers(context, group.qualifiers, "cbuffer")
@@ -432,6 +449,7 @@ def declare_buffer(context: Context, group: Group) -> None:
             declare_variables(context, statement, statement.spec, block)
         else:
             context.check_outer(statement)
+    close_block(context, block)
     resource = Resource(block, said, "b" if use == CONSTANTS else "t")
     read_register(context, resource, group.annotations)
     if block.type.members and not is_record:

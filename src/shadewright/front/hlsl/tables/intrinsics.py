@@ -7,7 +7,8 @@ first row that lists it is chosen, and failing that the first row. A recipe may 
     $BuiltIn            a built-in input
     !handler words      code in front/hlsl/handlers.py
 
-The third field may hold: `@vert,frag` for the stages that have it; `derivatives`; `wave`; `each` to apply the recipe
+The third field may hold: `@vert,frag` for the stages that have it; `derivatives`; `wave`; `ends` if it ends the shader;
+`each` to apply the recipe
 to one component at a time; `nv` for a row of NVIDIA's extensions; `finite` for one that may ignore NaN; and
 `slot=Class` to give the expression a global `slot` of that storage class, with the type of the last argument.
 Names that start with two underscores serve these expressions, and shaders cannot see them.
@@ -63,14 +64,15 @@ def _lanes(recipe: str, description: str, index: str = "") -> tuple[str, ...]:
 
 
 def _barrier(scope: str, semantics: int, memory: str, name: str) -> dict[str, tuple[str, ...]]:
+    stages = _GROUPS if scope == "2u" else f"{_GROUPS},tesc"
     return {
         name: (
             f"Waits until earlier accesses to {memory} are complete.",
-            f"void (); ; ; MemoryBarrier({scope}, {semantics}u)",
+            f"void (); ; {_GROUPS * (scope == '2u')}; MemoryBarrier({scope}, {semantics}u)",
         ),
         f"{name}WithGroupSync": (
             f"Waits until every thread of the group is here, and their accesses to {memory} are complete.",
-            f"void (); ; {_GROUPS},tesc; ControlBarrier(2u, {scope}, {semantics}u)",
+            f"void (); ; {stages}; ControlBarrier(2u, {scope}, {semantics}u)",
         ),
     }
 
@@ -427,7 +429,7 @@ INTRINSICS: dict[str, tuple[str, ...]] = {
     ),
     "DispatchMesh": (
         "Launches groups of the mesh shader with a payload, and ends this shader.",
-        "void (uint x, uint y, uint z, any payload); ; @task; !dispatch",
+        "void (uint x, uint y, uint z, any payload); ; @task ends; !dispatch",
     ),
     "TraceRay": (
         "Sends a ray through a scene, and runs the shaders of what it meets.",
@@ -459,12 +461,12 @@ INTRINSICS: dict[str, tuple[str, ...]] = {
     "IgnoreHit": (
         "Rejects this hit and ends the shader.",
         "void (); ; @rahit nv; IgnoreIntersectionNV",
-        "void (); ; @rahit; IgnoreIntersectionKHR",
+        "void (); ; @rahit ends; IgnoreIntersectionKHR",
     ),
     "AcceptHitAndEndSearch": (
         "Accepts this hit, stops the search and ends the shader.",
         "void (); ; @rahit nv; TerminateRayNV",
-        "void (); ; @rahit; TerminateRayKHR",
+        "void (); ; @rahit ends; TerminateRayKHR",
     ),
     "DispatchRaysIndex": _input("uint3", "LaunchIdKHR", f"{_RAYS},rgen,rcall", "This thread's place in the dispatch."),
     "DispatchRaysDimensions": _input("uint3", "LaunchSizeKHR", f"{_RAYS},rgen,rcall", "The size of the dispatch."),
