@@ -6,11 +6,11 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 
 import pytest
 from amd_shaders import binary
 
-from shadewright.cli import isa
 from shadewright.cli.main import main
 
 SOURCE = """#version 450
@@ -101,7 +101,8 @@ def test_wrong_calls(flags, message, capfd):
 
 
 def test_a_missing_extra_is_named(monkeypatch, capfd):
-    monkeypatch.setattr(isa, "find_spec", lambda _name: None)
+    monkeypatch.setattr("shadewright.source.missing.find_spec", lambda _name: None)
+    monkeypatch.setitem(sys.modules, "llvmlite", None)
     assert main(["isa", "a.spv"]) == 2
     assert "pip install 'shadewright[amd]'" in capfd.readouterr().err
 

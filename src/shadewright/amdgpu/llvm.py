@@ -11,17 +11,16 @@ import sys
 import tempfile
 import threading
 from contextlib import ExitStack, suppress
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from shadewright.source.diagnostics import UsageError, failure
+from shadewright.source.diagnostics import failure
+from shadewright.source.missing import require_extra
 
 
 class _Child:
     def __init__(self) -> None:
-        if find_spec("llvmlite") is None:
-            raise UsageError("AMD code needs llvmlite: pip install 'shadewright[amd]'")
+        require_extra("AMD code", "amd", ["llvmlite"])
         self.owner = os.getpid()
         self.requests = 0
         self._cleanup = ExitStack()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from html import escape
 from importlib.resources import files
@@ -99,7 +100,7 @@ def to_html(reports: list[tuple[str, Report]]) -> str:
     title = escape(", ".join(dict.fromkeys(name for name, _ in reports)))
     rows = [("", [name, *report.totals().values()]) for name, report in reports]
     sections = "".join(_Section(report).html(name) for name, report in reports)
-    return (
+    page = (
         '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
         f"<title>{title}: AMD code</title><style>\n{style}</style></head>\n"
@@ -107,3 +108,4 @@ def to_html(reports: list[tuple[str, Report]]) -> str:
         f'<div class="totals">{_table(["Shader", *reports[0][1].totals()], rows, "list")}</div>\n'
         f"{sections}\n<script>\n{script}</script></body></html>\n"
     )
+    return re.sub("[\0\ud800-\udfff]", "\ufffd", page)  # bytes that were not UTF-8

@@ -14,9 +14,11 @@ from shadewright.amdgpu.listing import Line, figures, has_image_clause, image_li
 from shadewright.amdgpu.liveness import count_live_registers
 from shadewright.amdgpu.lower import Lowered
 from shadewright.amdgpu.lower.shader import Interface, Site
+from shadewright.source.diagnostics import failure
 
 # gfx6 to gfx9: the scalar registers of one SIMD. Later chips give each wave all that it can name.
 _SGPR_FILES = {6: 512, 7: 512, 8: 800, 9: 800}
+MAX_OPTIMISED = 60_000  # LLVM's time to make code grows nearly with the square of this
 _NO_CLAUSES = '"amdgpu-hard-clause-length-limit"="1" '
 
 
@@ -177,6 +179,8 @@ def _image_operation(line: Line, gpu: Gpu, sites: list[Site]) -> ImageOperation:
 
 def build_report(lowered: Lowered, gpu: Gpu, wave: int) -> Report:
     ir = _with_lost_places(llvm.run("optimize", lowered.ir, gpu.name, wave))
+    if ir.count("\n  ") > MAX_OPTIMISED:
+        raise failure(f"once optimised, the shader has more than {MAX_OPTIMISED} scalar operations")
     assembly = llvm.run("assembly", ir, gpu.name, wave)
     lines = read_lines(assembly, lowered.sites)
     if has_image_clause(lines):  # the same code without clauses tells the place of each of their instructions

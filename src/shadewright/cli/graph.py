@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from shadewright._shim import Final
 from shadewright.cli.arguments import Command, Flag
-from shadewright.cli.inputs import SOURCE_FLAGS, load_module
-from shadewright.cli.outputs import protect_source, write_output
+from shadewright.cli.describing import describe
+from shadewright.cli.inputs import SOURCE_FLAGS
 from shadewright.spirv.picture import VIEWS, to_dot, to_svg
 
 COMMAND: Final = Command(
@@ -24,11 +24,6 @@ COMMAND: Final = Command(
 
 def main(argv: list[str]) -> int:
     arguments = COMMAND.parse(argv)
-    output = arguments.get("-o")
-    module = load_module(arguments)
-    protect_source(arguments.files[0], output)
-    draw = to_svg if arguments.get("--to", output.lower().rpartition(".")[2]) == "svg" else to_dot
-    write_output(
-        output, draw(module, function=arguments.get("--function") or None, view=arguments.get("--view", "data"))
-    )
-    return 0
+    draw = to_svg if arguments.get("--to", arguments.get("-o").lower().rpartition(".")[2]) == "svg" else to_dot
+    function, view = arguments.get("--function") or None, arguments.get("--view", "data")
+    return describe(arguments, lambda modules: draw(modules[0], function=function, view=view))

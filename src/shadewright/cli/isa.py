@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import json
 import sys
-from importlib.util import find_spec
 
-from shadewright.amdgpu import to_amdgpu
+from shadewright.amdgpu import llvm, to_amdgpu
 from shadewright.amdgpu.gpus import choose_target
 from shadewright.amdgpu.report import Report
-from shadewright.api.pipeline import compile_or_raise
+from shadewright.api.pipeline import Unit, compile_or_raise
 from shadewright.cli.arguments import Arguments, Command, Flag, UsageError
 from shadewright.cli.inputs import SOURCE_FLAGS, load_units
-from shadewright.cli.outputs import protect_source, report, write_output
-from shadewright.source.diagnostics import CompileError, Diagnostic
+from shadewright.cli.outputs import report, write_results
+from shadewright.source.diagnostics import Diagnostic, InFile
+from shadewright.source.missing import require_extra
 
 COMMAND = Command(
     "isa",
@@ -45,12 +45,14 @@ def main(argv: list[str]) -> int:
     for gpu in gpus:
         choose_target(gpu, wave)
     outputs = _outputs(arguments, len(gpus) * len(arguments.files))
-    for package in ("llvmlite", "rich"):
-        if find_spec(package) is None:
-            raise UsageError(f"this command needs {package}: pip install 'shadewright[amd]'")
-    reports = _compile(arguments, gpus, wave)
-    for path, kind in outputs.items():
-        write_output(path, _render(kind, reports))
+    require_extra("this command", "amd", ["llvmlite", "rich"])
+    units = load_units(arguments)
+    try:
+        reports = _compile(units, arguments, gpus, wave)
+        results = [(path, _render(kind, reports)) for path, kind in outputs.items()]
+    finally:
+        llvm.stop_children()  # the process ends without running its exit handlers
+    write_results(results, [path for unit in units for path in unit.files_read()])
     if "-" not in outputs:
         _show(reports, with_assembly=not (outputs or arguments.has("--summary")))
     too_large = [
@@ -76,24 +78,17 @@ def _outputs(arguments: Arguments, reports: int) -> dict[str, str]:
         raise UsageError("two outputs would go to the same place")
     if "elf" in outputs.values() and reports > 1:
         raise UsageError("an ELF file holds one shader for one GPU")
-    for path in outputs:
-        for source in arguments.files:
-            protect_source(source, path)
     return outputs
 
 
-def _compile(arguments: Arguments, gpus: list[str], wave: int | None) -> Reports:
+def _compile(units: list[Unit], arguments: Arguments, gpus: list[str], wave: int | None) -> Reports:
     reports = []
-    for unit in load_units(arguments):  # one at a time: they are alternatives, not the stages of a pipeline
+    for unit in units:  # one at a time: they are alternatives, not the stages of a pipeline
         (module,) = compile_or_raise([unit], arguments.has("-O"))
         report(module.warnings)
         entry = arguments.get("-E") if arguments.has("-E") and unit.options.lang in ("spirv", "spvasm") else None
-        try:
+        with InFile(unit.path):
             reports += [(unit.path, to_amdgpu(module, gpu=gpu, wave=wave, entry=entry)) for gpu in gpus]
-        except CompileError as error:
-            for diagnostic in error.diagnostics:
-                diagnostic.path = diagnostic.path or unit.path
-            raise
     return reports
 
 

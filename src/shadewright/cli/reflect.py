@@ -5,8 +5,9 @@ from __future__ import annotations
 from shadewright._shim import Final
 from shadewright.api.reflection import reflect
 from shadewright.cli.arguments import Arguments, Command, Flag, UsageError
-from shadewright.cli.inputs import SOURCE_FLAGS, load_module
-from shadewright.cli.outputs import protect_source, write_output
+from shadewright.cli.describing import describe
+from shadewright.cli.inputs import SOURCE_FLAGS
+from shadewright.spirv.graph import Module
 
 COMMAND: Final = Command(
     "reflect",
@@ -32,12 +33,13 @@ _TARGET_OPTIONS: Final = {
 def main(argv: list[str]) -> int:
     arguments = COMMAND.parse(argv)
     options = _target_options(arguments)
-    module = load_module(arguments)
+    return describe(arguments, lambda modules: _json(modules[0], arguments, options))
+
+
+def _json(module: Module, arguments: Arguments, options: dict[str, object]) -> str:
     if arguments.has("--to") and len(module.entry_points) > 1:
         options["entry"] = arguments.get("-E") or None
-    protect_source(arguments.files[0], arguments.get("-o"))
-    write_output(arguments.get("-o"), reflect(module, target=arguments.get("--to") or None, **options).to_json())
-    return 0
+    return reflect(module, target=arguments.get("--to") or None, **options).to_json()
 
 
 def _target_options(arguments: Arguments) -> dict[str, object]:

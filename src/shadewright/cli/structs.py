@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from shadewright._shim import Final
 from shadewright.cli.arguments import Command, Flag
-from shadewright.cli.inputs import SOURCE_FLAGS, load_modules
-from shadewright.cli.outputs import protect_source, write_output
+from shadewright.cli.describing import describe
+from shadewright.cli.inputs import SOURCE_FLAGS
 from shadewright.reflect.structs import host_structs
 
 COMMAND: Final = Command(
@@ -23,10 +23,5 @@ _BY_SUFFIX: Final = {"py": "numpy", "cs": "csharp"}
 
 def main(argv: list[str]) -> int:
     arguments = COMMAND.parse(argv)
-    output = arguments.get("-o")
-    modules = load_modules(arguments)
-    for path in arguments.files:
-        protect_source(path, output)
-    language = arguments.get("--to", _BY_SUFFIX.get(output.lower().rpartition(".")[2], "c"))
-    write_output(output, host_structs(modules, language))
-    return 0
+    language = arguments.get("--to", _BY_SUFFIX.get(arguments.get("-o").lower().rpartition(".")[2], "c"))
+    return describe(arguments, lambda modules: host_structs(modules, language), several=True)

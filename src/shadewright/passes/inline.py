@@ -10,7 +10,7 @@ from shadewright.passes.repair import repair_uses, store
 from shadewright.passes.replace import apply_replacements, remove, replace
 from shadewright.passes.returns import is_return, unify_returns
 from shadewright.source.diagnostics import failure
-from shadewright.spirv.flow import OUTSIDE, Block, Flow, successors
+from shadewright.spirv.flow import MAX_DEPTH, OUTSIDE, Block, Flow, successors
 from shadewright.spirv.graph import Inst, Module
 from shadewright.spirv.groups import dissolve_groups
 from shadewright.spirv.layout import without_arrays
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
 MOST_COPIED: Final = 2_000_000  # instructions; calls that double at each level would otherwise fill the memory
+MAX_LEVELS: Final = 256  # of calls that become one function; each level moves all the code below it
+_SPARE_DEPTH: Final = 8  # for the constructs that later passes add
 
 
 def inline_calls(module: Module, wanted: Callable[[Inst, Inst], bool], keep_structure: bool = True) -> None:
@@ -53,6 +55,8 @@ class Inliner:
         self.uses = {function: 1 if function.has(Decoration.LinkageAttributes) else 0 for function in module.functions}
         self._done: set[Inst] = set()
         self._prepared: set[Inst] = set()
+        self._levels: dict[Inst, int] = {}  # of the calls that have been inlined into each function
+        self._depths: dict[Inst, int] = {}  # of each callee's constructs
         self._moved: set[Inst] = set()
         self._variables: list[Inst] = []
         self._has_sampled_images = False
@@ -102,10 +106,11 @@ class Inliner:
 
     def inline_into(self, function: Inst, calls: list[Inst]) -> bool:
         """Says whether it inlined any of the calls."""
-        chosen = {call for call in calls if call.args[0] in self._done and call.args[0].body}
+        chosen = {call for call in calls if call.args[0] in self._done and call.args[0].body and self._is_shallow(call)}
         self._done.add(function)
         if not chosen:
             return False
+        self._levels[function] = 1 + max([self._levels.get(call.args[0], 0) for call in chosen])
         flow = Flow(function)
         labels: list[Inst] = []
         self._variables = []
@@ -120,6 +125,13 @@ class Inliner:
         if self._has_sampled_images:
             repair_uses(Flow(function), self.pool, EMPTY)
         return any([call.op != Op.FunctionCall for call in chosen])
+
+    def _is_shallow(self, call: Inst) -> bool:
+        if self._levels.get(call.args[0], 0) < MAX_LEVELS:
+            return True
+        if not self.keep_structure:
+            raise failure(f"calls are nested more than {MAX_LEVELS} deep", call.origin)
+        return False
 
     def _expand(self, block: Block, chosen: set[Inst], labels: list[Inst]) -> None:
         label = block.label
@@ -144,9 +156,16 @@ class Inliner:
 
     def _fits(self, callee: Inst, block: Block) -> bool:
         self.prepare(callee)
-        if block.continuing is None or not self.keep_structure:
+        if not self.keep_structure:
             return True
-        return all([successors(label) or is_return(label.body[-1]) for label in callee.body])
+        if block.depth + len(callee.body) >= MAX_DEPTH:
+            if callee not in self._depths:
+                self._depths[callee] = max([inner.depth for inner in Flow(callee).blocks])
+            if block.depth + self._depths[callee] + _SPARE_DEPTH > MAX_DEPTH:
+                return False
+        return block.continuing is None or all(
+            [successors(label) or is_return(label.body[-1]) for label in callee.body]
+        )
 
     def _inline(self, call: Inst, labels: list[Inst]) -> None:
         """Continues the last of `labels` with the callee's first block, and appends its others."""

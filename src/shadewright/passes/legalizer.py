@@ -15,7 +15,6 @@ from shadewright.passes.resolve_resources import Resolver, forward_copies
 from shadewright.passes.resource_structs import split_resource_struct
 from shadewright.passes.resources import resource_types
 from shadewright.passes.unreachable import remove_unreachable
-from shadewright.passes.unroll import unroll_loops
 from shadewright.passes.unused import remove_unused
 from shadewright.source.diagnostics import failure
 from shadewright.spirv.flow import Flow
@@ -85,7 +84,7 @@ class Legalizer:
             earlier, offences = offences, self.rules.offences(function)
             if progress or offences != earlier:
                 continue
-            if not offences or not unroll_loops(function, self.optimizer.constants, set(offences)):
+            if not offences or not self.optimizer.unroller.run(function, set(offences)):
                 break
         repair_uses(Flow(function), self.pool, EMPTY)
         return not self.rules.offences(function)

@@ -16,7 +16,7 @@ from shadewright.passes.simplify import Simplifier
 from shadewright.passes.split import split_variables
 from shadewright.passes.split_values import split_phis
 from shadewright.passes.unreachable import remove_unreachable
-from shadewright.passes.unroll import unroll_loops
+from shadewright.passes.unroll import Unroller
 from shadewright.passes.unused import remove_unused
 from shadewright.spirv.graph import Inst, Module
 from shadewright.spirv.pool import Pool
@@ -57,6 +57,7 @@ class Optimizer:
         self.pool = Pool(module)
         self.constants = Constants(self.pool)
         self.folder = Folder(self.constants)
+        self.unroller = Unroller(self.constants)
         self.legalizing = legalizing
         resources = resource_types(module)
         self.forced = resources if legalizing else set()  # the types of what must become values
@@ -92,7 +93,7 @@ class Optimizer:
     def finish(self, function: Inst) -> None:
         for _ in range(_MOST_ROUNDS):
             unfinished = self.round(function)
-            if unroll_loops(function, self.constants, set()):
+            if self.unroller.run(function, set()):
                 remove_unreachable(function, self.pool)
                 self.ran("unroll")
             elif not unfinished:

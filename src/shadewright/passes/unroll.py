@@ -21,6 +21,7 @@ from shadewright.spirv.spec import LoopControl, Op
 
 _MOST_TURNS: Final = 1024
 _MOST_INSTRUCTIONS: Final = 100_000  # in a function, after unrolling
+_MOST_WORK: Final = 1_000_000  # instructions copied or evaluated, in a whole module
 
 
 def asks_to_unroll(label: Inst) -> bool:
@@ -28,30 +29,40 @@ def asks_to_unroll(label: Inst) -> bool:
     return len(body) > 1 and body[-2].op == Op.LoopMerge and body[-2].words[0] & LoopControl.Unroll != 0
 
 
-def unroll_loops(function: Inst, constants: Constants, forced: set[Inst]) -> bool:
-    """Unrolls the outermost such loops, and those that hold an instruction in `forced`. Says if there were any."""
-    if not forced and not any(asks_to_unroll(label) for label in function.body):
-        return False
-    apply_replacements(function)
-    flow = Flow(function)
-    room = _MOST_INSTRUCTIONS - _size(flow.blocks)
-    loops: list[_Loop] = []
-    start = 0
-    for header in flow.blocks:
-        if header.index < start or header.continue_target is None or header.merge is None:
-            continue
-        blocks = flow.blocks[header.index : header.merge.index]
-        if asks_to_unroll(header.label) or any([not forced.isdisjoint(block.label.body) for block in blocks]):
-            loop = _Loop(blocks, header.continue_target, header.merge, constants)
-            if loop.plan() and len(loop.outcomes) * _size(blocks) <= room:
-                room -= len(loop.outcomes) * _size(blocks)
-                loops.append(loop)
-                start = header.merge.index
-    if loops:
-        repair_uses(flow, constants.pool, [loop.blocks for loop in loops])
-    for loop in loops:
-        function.body += loop.unroll()
-    return bool(loops)
+@final
+class Unroller:
+    def __init__(self, constants: Constants) -> None:
+        self.constants = constants
+        self.work = 0
+
+    def spend(self, instructions: int) -> bool:
+        self.work += instructions
+        return self.work <= _MOST_WORK
+
+    def run(self, function: Inst, forced: set[Inst]) -> bool:
+        """Unrolls the outermost such loops, and those that hold an instruction in `forced`. Says if there were any."""
+        if self.work > _MOST_WORK or not (forced or any(asks_to_unroll(label) for label in function.body)):
+            return False
+        apply_replacements(function)
+        flow = Flow(function)
+        room = _MOST_INSTRUCTIONS - _size(flow.blocks)
+        loops: list[_Loop] = []
+        start = 0
+        for header in flow.blocks:
+            if header.index < start or header.continue_target is None or header.merge is None:
+                continue
+            blocks = flow.blocks[header.index : header.merge.index]
+            if asks_to_unroll(header.label) or any([not forced.isdisjoint(block.label.body) for block in blocks]):
+                loop = _Loop(blocks, header.continue_target, header.merge, self, room)
+                if loop.plan() and self.spend(len(loop.outcomes) * loop.size):
+                    room -= len(loop.outcomes) * loop.size
+                    loops.append(loop)
+                    start = header.merge.index
+        if loops:
+            repair_uses(flow, self.constants.pool, [loop.blocks for loop in loops])
+        for loop in loops:
+            function.body += loop.unroll()
+        return bool(loops)
 
 
 def _size(blocks: list[Block]) -> int:
@@ -60,12 +71,17 @@ def _size(blocks: list[Block]) -> int:
 
 @final
 class _Loop:
-    def __init__(self, blocks: list[Block], continue_target: Block, merge: Block, constants: Constants) -> None:
+    def __init__(
+        self, blocks: list[Block], continue_target: Block, merge: Block, unroller: Unroller, room: int
+    ) -> None:
         self.blocks = blocks
+        self.size = _size(blocks)
+        self.most_turns = min(_MOST_TURNS + 1, room // max(self.size, 1))
         self.header = blocks[0]
         self.continue_target = continue_target
         self.merge = merge
-        self.constants = constants
+        self.unroller = unroller
+        self.constants = unroller.constants
         self.entry = self.latch = self.test = self.header.label
         self.outcomes: list[Inst] = []  # the condition of the block `test` in each turn
         self.continues = False
@@ -74,7 +90,7 @@ class _Loop:
         header = self.header
         if len(header.predecessors) != 2 or not self.continue_target.reachable or not can_split_header(header):
             return False
-        if header.continuing is not None or header.merge_of is not None:
+        if header.continuing is not None or header.merge_of is not None or self.most_turns < 1:
             return False
         self.entry, self.latch = header.predecessors[0].label, header.predecessors[1].label
         sources = EMPTY if self.continue_target is header else self.continue_target.predecessors
@@ -99,13 +115,13 @@ class _Loop:
         """Runs the part of the loop that the test's condition depends on."""
         last = test.body[-1]
         condition = last.args[0]
-        counters, steps = self.slice(condition)
-        if not self.leaves(last.args[1]) and not self.leaves(last.args[2]):
+        if not (self.leaves(last.args[1]) or self.leaves(last.args[2])) or not self.unroller.spend(self.size):
             return False
+        counters, steps = self.slice(condition)
         self.test = test
         self.outcomes = []
         values = {phi: incoming(phi, self.entry) for phi in counters}
-        while len(self.outcomes) <= _MOST_TURNS:
+        while len(self.outcomes) < self.most_turns and self.unroller.spend(1 + len(steps) + len(counters)):
             for inst in steps:
                 operands = [values.get(operand, operand) for operand in operands_of(inst)]
                 values[inst] = self.constants.fold(opcode_of(inst), inst.result_type, operands) or inst

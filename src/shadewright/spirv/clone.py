@@ -14,6 +14,7 @@ def clone_module(module: Module) -> Module:
     copy.schema = module.schema
     copy.opaque = module.opaque
     copy.unverified = module.unverified
+    copy.places = module.places
     copy.bound = module.bound if module.opaque else 1
     copy.warnings = module.warnings.copy()
     for source, target in zip(module.sections(), copy.sections(), strict=True):

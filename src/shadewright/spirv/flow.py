@@ -7,6 +7,7 @@ from shadewright.spirv.graph import Inst
 from shadewright.spirv.spec import Op
 
 OUTSIDE: Final = -1  # the mark of a label that neither a branch nor a merge instruction leads to
+MAX_DEPTH: Final = 1023  # of constructs: the specification's limit
 _ENTERED: Final = -2
 
 
@@ -74,6 +75,7 @@ class Block:
         self.merge_of: Block | None = None
         self.continue_of: Block | None = None
         self.parent: Block | None = None  # the header of the innermost construct around it, its own aside
+        self.depth = 0  # how many constructs are around it, its own aside
         self.continuing: Block | None = None  # the innermost loop whose continue construct it lies in
 
     def dominates(self, other: Block) -> bool:
@@ -120,6 +122,7 @@ class Flow:
             block.parent = block.continuing = None
 
     def _connect(self, block: Block) -> None:
+        block.depth = block.parent.depth + 1 if block.parent is not None else 0
         merge = merge_instruction(block.label)
         if merge is not None:
             after = block.merge = self.block(merge.args[0])

@@ -22,6 +22,7 @@ from shadewright.spirv.words import words_string
 
 if TYPE_CHECKING:
     from shadewright.spirv.edit.editor import Editor
+    from shadewright.spirv.scanner import Places
 
 WHOLE: Final = -1  # Note.member of a note on the node itself
 NAME: Final = -1  # Note.kind of a name
@@ -151,6 +152,7 @@ class Module:
         self.preludes: dict[Inst, list[Inst]] = {}  # what stood before a function, parameter or label, such as OpLine
         self.epilogues: dict[Inst, list[Inst]] = {}  # what stood after a function's last block
         self.opaque = False  # it has instructions that the grammar lacks, whose words may hold ids
+        self.places: Places | None = None  # of one that was assembled, to find a note's line by its position
         self.unverified = False  # it was read or edited, and `verify` has yet to pass it
         self.needs_legalizing = False  # fresh from a front end, it keeps handles where SPIR-V has no room for them
         self.warnings: list[Diagnostic] = []  # from the compilation that made it

@@ -86,6 +86,7 @@ class _Reader:
     def read(self) -> Module:
         module = self.module
         module.unverified = True
+        module.places = self.places
         magic, _, module.generator, module.bound, module.schema = self.words(0, HEADER_WORDS)
         if magic != MAGIC:
             raise self.error(f"not a SPIR-V module: it starts with {magic:#010x}")

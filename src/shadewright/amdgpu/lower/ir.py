@@ -6,8 +6,10 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
+from shadewright.source.diagnostics import failure
 from shadewright.spirv.words import bits_float, float_bits
 
+MAX_LOWERED = 200_000  # lines of IR
 FLOATS = {16: "half", 32: "float", 64: "double"}
 _FLOAT_WIDTHS = {name: width for width, name in FLOATS.items()}
 # What Vulkan lets a driver do. NaNs and infinities are kept, and sums are not regrouped.
@@ -156,6 +158,8 @@ class Builder:
 
     def do(self, text: str) -> None:
         self.lines.append(f"  {text}{self.location}")
+        if len(self.lines) > MAX_LOWERED:
+            raise failure(f"with every call inlined, the shader has more than {MAX_LOWERED} scalar operations")
 
     def emit(self, type: str, text: str) -> Value:
         name = self.fresh(f"%s{self.site}.")

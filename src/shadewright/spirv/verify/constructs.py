@@ -2,30 +2,24 @@
 
 from __future__ import annotations
 
-from shadewright._shim import Final
-from shadewright.spirv.flow import Block, Flow, successors
+from shadewright.spirv.flow import MAX_DEPTH, Block, Flow, successors
 from shadewright.spirv.spec import Op
 from shadewright.spirv.verify.faults import Fault
 
-MAX_DEPTH: Final = 1023  # the specification's limit
-
 
 def check_constructs(flow: Flow) -> None:
-    # For each header, counting its own construct: the depth, the innermost loop, and the innermost loop or switch.
-    depths = [0] * len(flow.blocks)
+    # For each header, counting its own construct: the innermost loop, and the innermost loop or switch.
     loops: list[Block | None] = [None] * len(flow.blocks)
     breakable: list[Block | None] = [None] * len(flow.blocks)
     back_edges = [0] * len(flow.blocks)
     for block in flow.blocks:
         last = block.label.body[-1]
         inner = block.parent
-        depth = depths[inner.index] if inner is not None else 0
         loop = loops[inner.index] if inner is not None else None
         nearest = breakable[inner.index] if inner is not None else None
         if block.merge is not None:
-            _check_header(block, block.merge, depth)
+            _check_header(block, block.merge)
             inner = block
-            depths[block.index] = depth + 1
             loop = loops[block.index] = block if block.continue_target is not None else loop
             nearest = breakable[block.index] = block if loop is block or last.op == Op.Switch else nearest
         elif last.op == Op.Switch:
@@ -53,9 +47,9 @@ def check_constructs(flow: Flow) -> None:
             raise Fault(block.label.body[-2], "starts a loop that no block branches back to")
 
 
-def _check_header(header: Block, merge: Block, depth: int) -> None:
+def _check_header(header: Block, merge: Block) -> None:
     inst = header.label.body[-2]
-    if depth >= MAX_DEPTH:
+    if header.depth >= MAX_DEPTH:
         raise Fault(inst, f"nests control flow more than {MAX_DEPTH} deep")
     latch = header.continue_target
     # Older compilers let an `if` merge at the continue target of the loop that it stands in.

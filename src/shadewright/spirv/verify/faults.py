@@ -20,10 +20,11 @@ def located(fault: Fault, module: Module) -> CompileError:
 
     inst, note = fault.inst, fault.note
     message = f"{op_name(inst.op if note is None else note.op)} {fault.problem}"
-    if inst.origin is not None:
-        return failure(message, inst.origin)
-    offset = note.position if note is not None and note.position > 0 else _offset(inst, module)
-    return failure(f"word {offset}: {message}")
+    position = note.position if note is not None else 0
+    origin = module.places.at(position) if module.places is not None and position > 0 else inst.origin
+    if origin is not None:
+        return failure(message, origin)
+    return failure(f"word {position if position > 0 else _offset(inst, module)}: {message}")
 
 
 def _offset(inst: Inst, module: Module) -> int:

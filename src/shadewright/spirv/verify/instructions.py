@@ -24,6 +24,7 @@ from shadewright.spirv.verify.traits import COOPERATIVE, TYPES, UNSIZED, VOID
 # The mark of a value says where it was defined. A function's blocks have marks from `first` on, in their flow's order.
 AHEAD: Final = -1 << 20  # a global that is yet to come
 GLOBAL_VALUE: Final = -2 << 20
+MAX_NOTES: Final = 128  # of a node, or of a struct for each member: they are searched one by one
 _ACTS_ON_CONSTANTS: Final = (Op.CooperativeMatrixLengthKHR, Op.CooperativeMatrixLengthNV)
 _SCALAR_SPECIALISATIONS: Final = (Op.SpecConstantTrue, Op.SpecConstantFalse, Op.SpecConstant, Op.SpecConstantDataKHR)
 
@@ -132,6 +133,8 @@ class Checker:
             raise Fault(inst, fault.problem) from None
 
     def notes(self, inst: Inst) -> None:
+        if len(inst.notes) > MAX_NOTES * (1 + len(inst.args) if inst.op == Op.TypeStruct else 1):
+            raise Fault(inst, f"has more than {MAX_NOTES} names and decorations")
         for note in inst.notes:
             problem = ""
             if note.member >= 0:
