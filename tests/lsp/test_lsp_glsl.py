@@ -351,3 +351,8 @@ async def test_a_fault_costs_one_request(editor):
             lsp.CodeLens(lsp.Range(main.at("$main"), main.at("$main")), data={})
         )
     assert "S curve" in await main.hover("$smoothstep")
+
+
+async def test_a_long_chain_of_unknown_members_is_answered(editor):
+    main = await editor.open("a.frag", "#version 450\nvoid main() { nothing" + ".x()" * 60 + ".last; }\n")
+    assert await main.hover(".$last") is None

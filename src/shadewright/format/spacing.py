@@ -146,6 +146,8 @@ def _wants_space(left: Token, right: Token, first: int | None, second: int | Non
         return False
     if left.kind == right.kind and left.kind in (T.DOT, T.LEFT_BRACKET):
         return None  # joined, they would start ... or an attribute
+    if left.kind == T.NUMBER and right.kind == T.DOT:
+        return None  # compilers differ on where such a number ends
     if left.kind in _TIGHT_AFTER or right.kind in _TIGHT_BEFORE:
         return False
     if left.kind == T.LEFT_BRACE or right.kind == T.RIGHT_BRACE:

@@ -119,7 +119,7 @@ class View:
         meaning = self._checked(nodes)
         if not meaning:
             annotation = None if nodes else self._annotation(number)
-            meaning = self._by_scope(number, bool(line), 0) if annotation is None else annotation
+            meaning = self._by_scope(number, bool(line)) if annotation is None else annotation
         meaning.node = nodes[-1] if nodes else None
         return meaning
 
@@ -175,10 +175,10 @@ class View:
             return Meaning(builtin=self.dialect.semantic(text))
         return Meaning() if around.names_register(number) else None
 
-    def _by_scope(self, number: int, in_macro: bool, depth: int) -> Meaning:
+    def _by_scope(self, number: int, in_macro: bool) -> Meaning:
         token, before = self.tokens[number], self.around.text(number - 1)
         if before == ".":
-            receiver = self.type_before(number - 1, depth)
+            receiver = self.type_before(number - 1)
             members = self.index.members_of_type(receiver).get(token.text, [])
             return Meaning(members, None if members else self.builtin_members(receiver).get(token.text))
         found = lookup(self.scopes_for(number, LAST if in_macro else self.place(token.offset)), token.text)
@@ -229,12 +229,15 @@ class View:
             if node.type is not ERROR:
                 return node.type
         if self.around.text(number - 1) == ".":
-            holder = self.dialect.content(self.type_before(number - 1, depth))
+            receiver = self.type_before(number - 1, depth)
+            holder = self.dialect.content(receiver)
             if holder.kind <= VECTOR:
                 return numeric(holder.base, len(token.text)) if len(token.text) <= 4 else ERROR
             if (member := holder.member_index(token.text)) >= 0:
                 return holder.members[member].type
-        definitions = self._by_scope(number, False, depth).definitions
+            definitions = self.index.members_of_type(receiver).get(token.text, [])
+        else:
+            definitions = self._by_scope(number, False).definitions
         return self.index.type_of(definitions[-1]) if definitions else ERROR
 
 
