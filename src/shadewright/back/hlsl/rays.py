@@ -151,7 +151,7 @@ class RayStage(Stage):
         if operand in self.carried:
             return self.carried[operand][1]
         for variable in self.program.module.globals if operand.op == Op.Constant else []:
-            carries = variable.op == Op.Variable and variable.words[0] in (storage, *_INCOMING)
+            carries = variable.op == Op.Variable and (variable.words[0] == storage or variable.words[0] in _INCOMING)
             if carries and variable.decoration(Decoration.Location) == integer_value(operand):
                 if variable not in self.carried:
                     self.other_variable(variable)
