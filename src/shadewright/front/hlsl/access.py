@@ -134,7 +134,7 @@ def subscript(context: Context, node: Index) -> Expr | None:
 
         assert node.operand.variable is not None
         return mesh_place(context, context.mesh_arrays[node.operand.variable], node.index)
-    if holder.length == 1 and integer_value(node.index) and _is_last_in_buffer(node.operand):
+    if holder.length == 1 and (integer_value(node.index) or 0) > 0 and _is_last_in_buffer(node.operand):
         context.warn(node.index.token, f"this index lies outside {spell(holder)}")  # C's idiom for an open end
         return element_of(node.operand, node.index)
     if holder.kind > MATRIX or not holder.variant:

@@ -42,14 +42,14 @@ from shadewright.front.types import (
     UINT,
     WIDTHS,
     Type,
-    image_of,
     innermost,
     is_integer,
     numeric,
     types_within,
 )
 from shadewright.source.token import Token
-from shadewright.spirv.spec import ImageFormat, Scope, StorageClass
+from shadewright.spirv.graph import Module
+from shadewright.spirv.spec import ImageFormat, Op, Scope, StorageClass
 
 _MOST_COMPONENTS: Final = 1 << 14
 _ATOMIC_FORMATS: Final = (ImageFormat.R32i, ImageFormat.R32ui, ImageFormat.R32f, ImageFormat.R64i, ImageFormat.R64ui)
@@ -116,8 +116,7 @@ def _atomic(context: Context, call: Call, ops: str, signed: bool = False) -> Exp
     texel = context.texels.get(target)
     variable = root_variable(target)
     if texel is not None:
-        if image_of(texel[0].type).format not in _ATOMIC_FORMATS:
-            return context.wrong(target.token, f"'{name}' needs a texture with a format such as r32ui")
+        context.has_texel_atomics = True
         operands = {"image": texel[0], "P": texel[1], **({"sample": texel[2]} if texel[2:] else {})}
         pointer, scope = "@texel", "@scope"
     else:
@@ -139,6 +138,13 @@ def _atomic(context: Context, call: Call, ops: str, signed: bool = False) -> Exp
     steps = Steps()
     steps.add(result if original is None else assignment(original, implicit(context, result, original.type)))
     return steps.done(token)
+
+
+def check_atomic_formats(context: Context, module: Module) -> None:
+    """After lowering, which tells the format of the texture behind each parameter."""
+    for inst in [inst for function in module.functions for label in function.body for inst in label.body]:
+        if inst.op == Op.ImageTexelPointer and inst.args[0].result_type.args[0].words[-1] not in _ATOMIC_FORMATS:
+            context.error(inst.origin, "an atomic operation needs a texture with a format such as r32ui")
 
 
 def _word_atomic(context: Context, call: Call, name: str) -> Expr:

@@ -14,7 +14,7 @@ from shadewright.front.hlsl.objects import counter_block
 from shadewright.front.hlsl.parser import HlslParser
 from shadewright.front.hlsl.ports import needs_flat
 from shadewright.front.hlsl.registers import add_counter, all_resources, assign_bindings, split_arrays
-from shadewright.front.hlsl.variables import close_block, copy_assigned_uniforms
+from shadewright.front.hlsl.variables import close_block, copy_assigned_uniforms, initialize_on_entry
 from shadewright.front.lower.program import lower_program
 from shadewright.front.options import Options
 from shadewright.front.preprocessed import Preprocessed
@@ -51,6 +51,10 @@ def _compile(context: Context) -> Module | None:
     if diagnostics.errors:
         return None
     module = lower_program(program)
+    if context.has_texel_atomics:
+        from shadewright.front.hlsl.buffers import check_atomic_formats
+
+        check_atomic_formats(context, module)
     if context.mesh_arrays and not context.has_nvidia_meshes:
         from shadewright.front.hlsl.meshes import check_reads
 
@@ -121,12 +125,14 @@ def finish(context: Context) -> None:
         program.exported = [f for f, each in context.routines.items() if "export" in each.qualified.words and f.body]
         report_refusals(context, reached_from(context, *program.exported))
     roots = [entry.entry for entry in entries if entry.entry is not None] + program.exported
-    context.startup.function.calls = [(root, context.source.tokens[0]) for root in roots]
-    check_call_graph(context, list(context.routines), context.startup.function)
-    program.entries = entries
     program.initialized = [
         v for v in program.initialized if v.used or (v.initializer and v.initializer.traits & EFFECTS)
     ]
+    if program.exported and program.initialized:
+        initialize_on_entry(context, roots)
+    context.startup.function.calls = [(root, context.source.tokens[0]) for root in roots]
+    check_call_graph(context, list(context.routines), context.startup.function)
+    program.entries = entries
     if context.settings.keeps_bindings:
         program.interface += [resource.variable for resource in all_resources(context)]
     if context.has_nvidia_meshes and any([routine.stage in ("task", "mesh") for routine in context.entries]):

@@ -144,7 +144,7 @@ class Routine:
         self.ends_shader = False
         self.slots: list[tuple[Variable, Token]] = []  # the globals through which it passes values to other shaders
         self.refusals: list[tuple[str, Token]] = []
-        self.globals_read: list[Variable] = []  # noted only for Direct3D 9's code
+        self.globals_read: list[Variable] = []  # shared memory, and in Direct3D 9's code uniforms
 
 
 @final
@@ -260,6 +260,7 @@ class Context(Checker):
         self.mesh_arrays: dict[Variable, Port] = {}
         self.mesh_places: dict[Expr, tuple[Port, Expr]] = {}  # with the vertex's or primitive's index
         self.mesh_parts: set[Expr] = set()  # those, and their components
+        self.has_texel_atomics = False
         self.texels: dict[Expr, list[Expr]] = {}  # the image and coordinates of each `image[...]`
 
     def parser_at(self, position: int) -> HlslParser:

@@ -133,7 +133,11 @@ def _set_default(context: Context, parameter: Parameter, written: Expr) -> None:
     context.routine, context.function = routine, function
     value = parameter.default = check_initializer(context, written, variable.type)
     context.routine, context.function = outer
-    if value.value is None and value.type is not ERROR and not (isinstance(value, Name) and variable.mode != IN):
+    if (
+        value.value is None
+        and value.type is not ERROR
+        and not (isinstance(value, Name) and (variable.mode != IN or value.type.op == Op.TypeRayQueryKHR))
+    ):
         function.result, function.body = value.type, Block(token, [Return(token, value)], token)
         context.routines[function] = routine
         context.program.needs_legalizing |= value.type.has_handle

@@ -244,6 +244,10 @@ def _follow(context: Context, call: Call, match: Match, given: list[Type | Expr]
         if argument.type is formal.type and formal.mode == IN:
             continue
         if formal.mode >= OUT:
+            if formal.mode == OUT and argument in context.mesh_parts:
+                from shadewright.front.hlsl.meshes import passed_out
+
+                argument = passed_out(argument)
             arguments[index] = adapted_output(context, argument, formal.type)
             if function.recipe is None:
                 require_writable(context, arguments[index], f"let '{function.name}' write to")

@@ -92,5 +92,5 @@ def _pack(ports: list[Port]) -> None:
         for index, row in enumerate(rows):
             assert row.variable is not None
             row.variable.decorate(Decoration.Location, [first + index * height])
-            if type.kind < ARRAY:
+            if width < 4:
                 row.variable.decorate(Decoration.Component, [component])

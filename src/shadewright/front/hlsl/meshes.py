@@ -175,6 +175,8 @@ def adopt(context: Context, routine: Routine, interface: Interface, parameter: P
         interface.leaves += own.leaves
         mode = ExecutionMode.OutputVertices if kind == "vertices" else ExecutionMode.OutputPrimitivesEXT
         program.set_mode(mode, [variable.type.length])
+        if decor_value(program.modes, mode) != variable.type.length:
+            context.error(variable.token, "the arrays of indices and of primitives must have the same size")
         topology = routine.qualified.attributes.get("outputtopology")
         row = MESH_TOPOLOGIES.get(topology.texts[0]) if topology is not None else None
         if kind == "indices" and row is not None and row[1] != port.type.rows:

@@ -158,6 +158,11 @@ def check_needs(context: Context, routine: Routine, program: Program) -> None:
     routines = [context.startup, *reached_from(context, program.entry)]
     report_refusals(context, routines)
     _check_slots(context, routines)
+    for variable in {each: None for reached in routines for each in reached.globals_read} if stage != "task" else EMPTY:
+        if variable.storage == StorageClass.TaskPayloadWorkgroupEXT:
+            context.error(
+                variable.token, f"'{variable.name}' is a payload, so a {_STAGE_NAMES[stage]} shader cannot use it"
+            )
     if stage == "mesh" and not context.has_nvidia_meshes:
         from shadewright.front.hlsl.meshes import check_counts
 

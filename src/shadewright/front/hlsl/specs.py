@@ -160,6 +160,9 @@ def note_global(context: Context, token: Token, variable: Variable) -> None:
             make_constant(context, token, variable)
     elif variable.storage == StorageClass.Workgroup:
         context.need("@comp,task,mesh", token)
+        context.routine.globals_read.append(variable)
+    elif variable.storage == StorageClass.TaskPayloadWorkgroupEXT:
+        context.routine.globals_read.append(variable)
     elif variable.type.has_handle and variable.type.kind == ARRAY:
         context.whole_arrays += 1
 

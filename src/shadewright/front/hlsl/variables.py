@@ -28,7 +28,7 @@ from shadewright.front.hlsl.specs import orientation_of, require_complete, resol
 from shadewright.front.hlsl.syntax import Group
 from shadewright.front.hlsl.tables import words
 from shadewright.front.hlsl.tables.attributes import IMAGE_FORMATS
-from shadewright.front.symbols import Variable
+from shadewright.front.symbols import Function, Variable
 from shadewright.front.syntax import (
     DIVERGENT,
     RUNTIME,
@@ -38,10 +38,12 @@ from shadewright.front.syntax import (
     Conditional,
     Declaration,
     Declarator,
+    Evaluate,
     Expr,
     Literal,
     Name,
     Qualifier,
+    Stmt,
     TypeSpec,
 )
 from shadewright.front.types import (
@@ -49,6 +51,7 @@ from shadewright.front.types import (
     BOOL,
     COHERENT_SHIFT,
     ERROR,
+    F32,
     IMAGE,
     MATRIX,
     NON_UNIFORM,
@@ -58,11 +61,10 @@ from shadewright.front.types import (
     STRUCT,
     TEXT,
     VOID,
-    WIDTHS,
     Type,
     image_of,
     innermost,
-    is_float,
+    integer_base,
     set_members,
 )
 from shadewright.source.token import Token
@@ -90,8 +92,11 @@ def formatted(context: Context, token: Token, type: Type, qualified: Qualified) 
     if innermost(type).kind != IMAGE:
         return context.wrong(token, f"'vk::image_format' is for textures and texel buffers, not {spell(type)}").type
     name, texel = attribute.texts[0], innermost(type).element
-    is_fitting = name.endswith("i") != is_float(texel.base) and name.startswith("r64") == (WIDTHS[texel.base] == 64)
-    if not is_fitting and name != "unknown":
+    width = 64 if name.startswith("r64") else 32
+    if (
+        texel.base != (integer_base(width, not name.endswith("ui")) if name.endswith("i") else F32)
+        and name != "unknown"
+    ):
         return context.wrong(token, f"a {spell(innermost(type))} cannot have the format {name}").type
     return image_like(context, type, image_of(innermost(type)).role, IMAGE_FORMATS[name])
 
@@ -211,10 +216,7 @@ def _declare_own(context: Context, declaration: Declaration, variable: Variable,
         context.program.initialized.append(variable)
     elif value.traits & RUNTIME:
         variable.initializer = None
-        if type.has_handle:  # a flag would hide which resource it is
-            _add_effect(declaration, assignment(name_of(token, variable), value))
-        else:
-            _add_effect(declaration, _once(token, variable, value))
+        _add_effect(declaration, _first_time(token, variable, value))
 
 
 def _add_effect(declaration: Declaration, effect: Expr) -> None:
@@ -222,8 +224,10 @@ def _add_effect(declaration: Declaration, effect: Expr) -> None:
     declaration.effects.append(effect)
 
 
-def _once(token: Token, variable: Variable, value: Expr) -> Expr:
-    """Initializes a static local the first time that its declaration runs."""
+def _first_time(token: Token, variable: Variable, value: Expr) -> Expr:
+    """Initializes a static the first time that this runs."""
+    if variable.type.has_handle:  # a flag would hide which resource it is
+        return assignment(name_of(token, variable), value)
     done = Variable(f"init.done.{variable.name}", token, BOOL, StorageClass.Private)
     done.initializer = Literal(token, BOOL, [0])
     steps = Steps()
@@ -232,6 +236,21 @@ def _once(token: Token, variable: Variable, value: Expr) -> Expr:
     choice = Conditional(token, name_of(token, done), Literal(token, BOOL, [1]), first)
     choice.type, choice.traits = BOOL, first.traits
     return choice
+
+
+def initialize_on_entry(context: Context, functions: list[Function]) -> None:
+    """An exported function may run with no entry point around it, so the first one of either kind sets the globals."""
+    program, token = context.program, context.source.tokens[0]
+    statements: list[Stmt] = []
+    for variable in program.initialized:
+        assert variable.initializer is not None
+        statements.append(Evaluate(token, _first_time(token, variable, variable.initializer)))
+    program.initialized = []
+    for function in functions:
+        assert function.body is not None
+        context.grow(function.token, len(statements))
+        function.body.statements = statements + function.body.statements
+        function.calls = function.calls + context.startup.function.calls
 
 
 def _define_member(context: Context, declarator: Declarator, owner: TypeSpec, type: Type) -> None:
@@ -371,7 +390,7 @@ def declare_resource(context: Context, variable: Variable, said: Qualified, anno
         context.error(token, "only a SubpassInput can have 'vk::input_attachment_index'")
     elif is_attachment and (type.kind == ARRAY or "vk::input_attachment_index" in said.attributes):
         variable.decorate(Decoration.InputAttachmentIndex, [number_of(said, "vk::input_attachment_index", 0)])
-    if "vk::combinedImageSampler" in said.attributes and inner.kind == IMAGE:
+    if "vk::combinedImageSampler" in said.attributes and inner.kind == IMAGE and image_of(inner).role == "texture":
         variable.type = image_like(context, type, "sampler", 0)
     made = context.objects.get(inner)
     if made is not None and made.family in ("structured", "append", "consume") and type.depth > inner.depth + 1:
