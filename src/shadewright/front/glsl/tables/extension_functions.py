@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from shadewright.front.glsl.tables import requirements as R
-from shadewright.front.glsl.tables.functions import interpolating
+from shadewright.front.glsl.tables.interpolation import interpolating
 from shadewright.spirv.spec import Decoration
 
 _EXPLICIT = "explicit_types"

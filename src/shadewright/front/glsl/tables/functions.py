@@ -7,6 +7,7 @@ as sin, cos and tan leave out the sentence, and share one in descriptions.py.
 from __future__ import annotations
 
 from shadewright.front.glsl.tables import requirements as R
+from shadewright.front.glsl.tables.interpolation import interpolating
 from shadewright.front.glsl.tables.requirements import MODERN, SHADER5
 
 
@@ -26,15 +27,6 @@ def _bound(op: str) -> list[str]:
 
 def _compare(ops: str, bases: str = "f i u") -> str:
     return f"bool<v> (T<v> x, T<v> y); {bases}; ; {ops}"
-
-
-def interpolating(parameters: str, recipe: str, bases: str = "float float16_t") -> list[str]:
-    """An input of doubles is flat, so it has the same value everywhere."""
-    start = f"T<n> (ref T<n> x{parameters})"
-    return [
-        f"{start}; {bases}; {R.INTERPOLATION} @frag; {recipe}",
-        f"{start}; double; {R.INTERPOLATION} @frag; CopyObject(x)",
-    ]
 
 
 _SINGLE = "float float16_t"
