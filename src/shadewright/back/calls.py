@@ -27,7 +27,7 @@ class Callee:
 
     @property
     def is_pure(self) -> bool:
-        return not self.has_effects and not any([mode != IN for mode in self.modes])
+        return not self.has_effects and not any(mode != IN for mode in self.modes)
 
 
 def parameter_modes(function: Inst, callees: dict[Inst, Callee]) -> list[int]:

@@ -20,7 +20,7 @@ def loops_after_discard(program: Program) -> set[Inst]:
     """By their merge instructions."""
     discarding: set[Inst] = set()
     for function in program.functions:
-        if any([_discards(label, discarding) for label in function.body]):
+        if any(_discards(label, discarding) for label in function.body):
             discarding.add(function)
     found: set[Inst] = set()
     late: set[Inst] = set()  # the functions that may be called after a discard
@@ -40,7 +40,7 @@ def loops_after_discard(program: Program) -> set[Inst]:
                 found.add(loop.merge)
         is_late = function in late
         for index in range(first, len(loops.labels)):
-            is_late = is_late or index > first or any([loop.start == first for loop in loops.all])
+            is_late = is_late or index > first or any(loop.start == first for loop in loops.all)
             for inst in loops.labels[index].body:
                 if inst.op == Op.FunctionCall:
                     if is_late:

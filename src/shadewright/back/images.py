@@ -78,7 +78,7 @@ def is_image_instruction(op: int) -> bool:
 
 def is_zero(constant: Inst) -> bool:
     if constant.op == Op.ConstantComposite:
-        return all([is_zero(part) for part in constant.args])
+        return all(is_zero(part) for part in constant.args)
     return constant.op == Op.ConstantNull or (constant.op == Op.Constant and not any(constant.words))
 
 

@@ -234,7 +234,7 @@ def expression(writer: Writer, inst: Inst) -> Expr | None:
 def _is_number(constant: Inst, number: int) -> bool:
     """Whether it is 0, or 1, in every component."""
     if constant.op == Op.ConstantComposite and constant.result_type.op == Op.TypeVector:
-        return all([_is_number(part, number) for part in constant.args])
+        return all(_is_number(part, number) for part in constant.args)
     if constant.op != Op.Constant or constant.result_type.words[0] != 32:
         return False
     return constant.words[0] == (_FLOAT_ONE * number if constant.result_type.op == Op.TypeFloat else number)

@@ -144,7 +144,7 @@ class Language:
         if inst is None or inst.origin is not None or inst.op != Op.Variable:
             return inst.origin if inst is not None else None
         for user in self.program.instructions():
-            if user.origin is not None and any([root_of(arg) is inst for arg in user.args]):
+            if user.origin is not None and any(root_of(arg) is inst for arg in user.args):
                 return user.origin
         return None
 

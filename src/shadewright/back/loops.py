@@ -52,7 +52,7 @@ class Loops:
             values = counter.args[::2]
         elif counter.op == Op.Load:
             stores = self.writers.get(counter.args[0], EMPTY)
-            if all([store.op == Op.Store for store in stores]) and stores and stores[-1] in continuing.body:
+            if all(store.op == Op.Store for store in stores) and stores and stores[-1] in continuing.body:
                 values = [store.args[1] for store in stores]
         if len(values) != 2 or not Op.IAdd <= values[1].op <= Op.FSub:
             return EMPTY

@@ -79,7 +79,7 @@ class Namer:
             if ord(prefix[0]) == ord(name[0]) and name.startswith(prefix):
                 return ("x" if "webgl" in prefix else "_") + name  # WebGL reserves `_webgl_` too
         if ord(name[len(name) - 1]) <= 90 and self.families and name.endswith(_VENDORS):
-            if any([name.startswith(family) for family in self.families]):
+            if any(name.startswith(family) for family in self.families):
                 return name + "_"
         return name + "_" if name in self.reserved else name
 

@@ -28,7 +28,7 @@ def prepare(
         from shadewright.passes.inline import inline_calls
         from shadewright.passes.legalize import legalize
 
-        inline_calls(module, lambda _, call: any([_passes_memory(arg) for arg in call.args[0].params]))
+        inline_calls(module, lambda _, call: any(_passes_memory(arg) for arg in call.args[0].params))
         legalize(module)
         program = Program(module, entry)
     if flip_y or clip_space is not None:

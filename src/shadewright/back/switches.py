@@ -62,7 +62,7 @@ def arrange(writer: Writer, switch: Statement, cases: list[Case], type: Inst, si
         group.body = _fall_through(writer, switch.expr, chain) + chain[-1].body
         if not ends_in_jump(group.body):
             group.body.append(Statement(BREAK))
-        is_default = any([case.is_default for case in chain])
+        is_default = any(case.is_default for case in chain)
         if switch.kind != ONCE:
             group.labels = [label.text for case in chain for label in case.labels] + ([""] if is_default else [])
             switch.body.append(group)
@@ -105,7 +105,7 @@ def _guarded(body: list[Statement], condition: Expr) -> Statement:
 
 def _leads_to(selector: Expr, these: list[Case], others: list[Case]) -> Expr:
     """Whether one of `these` was chosen, given that one of either was."""
-    by_exclusion = any([case.is_default for case in these])
+    by_exclusion = any(case.is_default for case in these)
     labels = [label for case in (others if by_exclusion else these) for label in case.labels]
     tests = [binary(selector, "!=" if by_exclusion else "==", label) for label in labels]
     if len(tests) < 2:

@@ -92,7 +92,7 @@ def in_memory_order(struct: Layout) -> list[int]:
     for index in range(1, len(offsets)):
         if offsets[index] < offsets[index - 1]:
             return [at for _, at in sorted([(offset, at) for at, offset in enumerate(offsets)])]
-    return [index for index in range(len(offsets))]  # noqa: C416 (quicker when compiled)
+    return [index for index in range(len(offsets))]
 
 
 def holds_array(type: Inst) -> bool:

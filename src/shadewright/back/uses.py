@@ -316,7 +316,7 @@ class Uses:
         if self.short_circuits:
             return effect != EFFECT
         if op == Op.AccessChain or op == Op.InBoundsAccessChain:  # the condition may be what keeps an index in bounds
-            return all([index.op == Op.Constant for index in inst.args[1:]])
+            return all(index.op == Op.Constant for index in inst.args[1:])
         return (effect == PURE or effect == DEBUG) and not Op.SampledImage <= op <= Op.ImageQuerySamples
 
 

@@ -126,9 +126,9 @@ class Builtins:
             else:
                 self._redeclare(builtin)
         for array, members in blocks.items():
-            sized = array != "" and array != "gl_MeshPrimitivesEXT" and any([is_array(each.type) for each in members])
-            invariant = array != "" and any([each.owner.has(Decoration.Invariant, each.member) for each in members])
-            feeds_back = any([each.owner.has(Decoration.Offset, each.member) for each in members])
+            sized = array != "" and array != "gl_MeshPrimitivesEXT" and any(is_array(each.type) for each in members)
+            invariant = array != "" and any(each.owner.has(Decoration.Invariant, each.member) for each in members)
+            feeds_back = any(each.owner.has(Decoration.Offset, each.member) for each in members)
             if sized or invariant or (feeds_back and ExecutionMode.Xfb in writer.program.modes):
                 self._redeclare_block(array, members)
             elif not array:

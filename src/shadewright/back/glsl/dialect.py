@@ -65,7 +65,7 @@ class Dialect:
             known = _LACKING
             for way in FEATURES[feature].split():
                 conditions, _, extension = way.partition(":")
-                if all([self._holds(condition) for condition in conditions.split("+")]):
+                if all(self._holds(condition) for condition in conditions.split("+")):
                     known = extension
                     break
             self._ways[feature] = known

@@ -99,8 +99,8 @@ class _Finder:
         others = [use for use in uses if use.op != Op.Load and use is not store]
         if step.args[0] not in loads or len(others) != 1 or others[0].op != Op.Store or others[0] not in entry.body:
             return None
-        inside = all([first <= self.blocks[load] and self.reach.get(load, 0) < end for load in loads])
-        late = any([inst.op == Op.Load and inst.args[0] is variable for inst in latch[latch.index(store) :]])
+        inside = all(first <= self.blocks[load] and self.reach.get(load, 0) < end for load in loads)
+        late = any(inst.op == Op.Load and inst.args[0] is variable for inst in latch[latch.index(store) :])
         if not inside or late or not _is_constant(others[0].args[1]) or pointee(variable) is not step.type:
             return None
         self.removed.update([variable, store, others[0]])
@@ -158,6 +158,4 @@ def _fits(test: str, counter: str, constants: set[str]) -> bool:
 def is_made_of(text: str, constants: set[str], counters: set[str]) -> bool:
     """Whether an expression holds nothing but numbers, arithmetic and these names."""
     words = "".join([" " if letter in "()+-*/" else letter for letter in text]).split()
-    return all(
-        [word[0].isdigit() or word in constants or word in counters or word in ("int", "float") for word in words]
-    )
+    return all(word[0].isdigit() or word in constants or word in counters or word in ("int", "float") for word in words)

@@ -115,7 +115,7 @@ def _deciding(inst: Inst, relaxed: set[Inst]) -> int:
 def _is_literal(value: Inst) -> bool:
     """Whether it has no precision of its own."""
     if value.op == Op.Select:
-        return all([Op.Constant <= arg.op <= Op.ConstantNull for arg in value.args[1:]])
+        return all(Op.Constant <= arg.op <= Op.ConstantNull for arg in value.args[1:])
     return Op.Constant <= value.op <= Op.ConstantNull
 
 

@@ -221,7 +221,7 @@ class Resources:
                 sampler, key = sampler_key(writer, handle)
                 pairs[key, compares] = sampler
         ordered = [pair for pair in pairs if not pair[1]]
-        if not ordered and any([handle is None for handle, _ in uses]):
+        if not ordered and any(handle is None for handle, _ in uses):
             ordered.append(("", False))  # for fetches
         ordered += [pair for pair in pairs if pair[1]]
         for position, pair in enumerate(ordered):

@@ -83,7 +83,7 @@ def _must_inline(call: Inst, dialect: Dialect, tied_to_main: bool) -> bool:
 
 
 def _is_for_main(call: Inst) -> bool:
-    return any([inst.op in _ONLY_IN_MAIN for label in call.args[0].body for inst in label.body])
+    return any(inst.op in _ONLY_IN_MAIN for label in call.args[0].body for inst in label.body)
 
 
 def _cannot_be_called(call: Inst, dialect: Dialect) -> bool:
@@ -132,7 +132,7 @@ def _writer(program: Program, dialect: Dialect, packing: Packing, survey: Survey
     else:
         writer = GlslWriter(program, dialect, packing, survey)
     if not dialect.has("arrays of arrays"):
-        writer.wraps_arrays = not any([_must_nest(program, variable) for variable in program.variables])
+        writer.wraps_arrays = not any(_must_nest(program, variable) for variable in program.variables)
     return writer
 
 

@@ -139,7 +139,7 @@ class Stage:
             return not self.dialect.allows("input and output blocks")
         if inner.op != Op.TypeStruct:
             return nested and (self.dialect.es or not self.dialect.has("arrays of arrays"))
-        deep = inner is not type or any([is_aggregate(member) for member in inner.args])
+        deep = inner is not type or any(is_aggregate(member) for member in inner.args)
         return self.dialect.es and (deep or self.dialect.number == 100)
 
     def _plain(self, variable: Inst, type: Inst, wanted: str, decorations: dict[int, int]) -> Expr:
@@ -177,7 +177,7 @@ class Stage:
             writer.need("dual-source blending")
         location = decorations.get(Decoration.Location, 0)
         outputs = [each for each in self.program.variables if not _is_input(each) and each.has(Decoration.Location)]
-        several = any([each.words[0] == StorageClass.Output and _is_beyond_first(each) for each in outputs])
+        several = any(each.words[0] == StorageClass.Output and _is_beyond_first(each) for each in outputs)
         if several:
             writer.need("several colour outputs")
         name = f"gl_FragData[{location}]" if several else "gl_FragColor"

@@ -24,7 +24,7 @@ class Survey:
         self.samplings: list[Inst] = []  # the instructions that read a texture; any of its samplers serves for its size
         self.alignments: dict[Inst, int] = {}  # the least that any access through a type of address counts on
         self.is_relaxed = _any_relaxed(program.module.globals) or _any_relaxed(program.functions)
-        self.is_relaxed = self.is_relaxed or any([_any_relaxed(function.params) for function in program.functions])
+        self.is_relaxed = self.is_relaxed or any(_any_relaxed(function.params) for function in program.functions)
         self.has_wide_switch = False
         self.demotes = False
         self.asks_if_helper = False
@@ -38,7 +38,7 @@ class Survey:
                 if op == Op.ImageWrite or op == Op.ImageRead or op == Op.ImageSparseRead:
                     (self.written if op == Op.ImageWrite else self.read).add(handle_roots(inst.args[0])[0])
             elif op == Op.AccessChain and inst.result_type.words[0] == StorageClass.Output:
-                if any([index.op != Op.Constant for index in inst.args[1:]]):
+                if any(index.op != Op.Constant for index in inst.args[1:]):
                     self.indexed.add(root_of(inst))
             elif op == Op.ImageTexelPointer:
                 self.written.add(root_of(inst.args[0]))
@@ -52,7 +52,7 @@ class Survey:
         if self.demotes:
             builtins = [variable.decoration(Decoration.BuiltIn) for variable in program.used]
             self.asks_if_helper = self.asks_if_helper or BuiltIn.HelperInvocation in builtins
-            self.derives = any([effect_of(inst) == DERIVATIVE for inst in instructions])
+            self.derives = any(effect_of(inst) == DERIVATIVE for inst in instructions)
         if program.module.memory_model[0].words[0] == AddressingModel.PhysicalStorageBuffer64:
             for inst in instructions:
                 self._addresses(inst)

@@ -82,7 +82,7 @@ def sampler_key(writer: GlslWriter, sampler: Inst | None) -> tuple[Inst | None, 
         return None, ""
     key = ""
     while sampler.op != Op.Variable:
-        if not sampler.args or (is_chain(sampler) and any([index.op != Op.Constant for index in sampler.args[1:]])):
+        if not sampler.args or (is_chain(sampler) and any(index.op != Op.Constant for index in sampler.args[1:])):
             raise writer.lacks("a sampler that is chosen apart from its texture as the shader runs", sampler)
         if is_chain(sampler):
             key = "".join([f"_{index.words[0]}" for index in sampler.args[1:]]) + key

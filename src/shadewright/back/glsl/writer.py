@@ -200,7 +200,7 @@ class GlslWriter(Writer):
 
     def construct(self, type: Inst, parts: list[Expr]) -> Expr:
         if type.op == Op.TypeVector:
-            if len(parts) == type.words[0] and parts[0] is parts[1] and all([part is parts[0] for part in parts]):
+            if len(parts) == type.words[0] and parts[0] is parts[1] and all(part is parts[0] for part in parts):
                 parts = parts[:1]
         elif type.op == Op.TypeStruct:
             gaps = self._gaps(type)

@@ -148,9 +148,7 @@ def is_dissolved(variable: Inst) -> bool:
 
 
 def _is_used_whole(program: Program, variable: Inst) -> bool:
-    return any(
-        [variable in inst.args and not (is_chain(inst) and len(inst.args) > 1) for inst in program.instructions()]
-    )
+    return any(variable in inst.args and not (is_chain(inst) and len(inst.args) > 1) for inst in program.instructions())
 
 
 def _loose_end(layout: Layout, size: int, start: int) -> int:

@@ -181,10 +181,10 @@ class Stage:
             self.attributes.append("[earlydepthstencil]")
         inputs = Signature(writer, VARYINGS if fragment else ATTRIBUTES, False)
         inputs.interpolates = fragment
-        self.read_inputs(inputs, self.inputs, fragment and any([slot.builtin < 0 for slot in self.inputs]))
+        self.read_inputs(inputs, self.inputs, fragment and any(slot.builtin < 0 for slot in self.inputs))
         self.call_inner()
         outputs = Signature(writer, TARGETS if fragment else VARYINGS, True)
-        outputs.add(self.outputs, not fragment and any([slot.builtin < 0 for slot in self.outputs]))
+        outputs.add(self.outputs, not fragment and any(slot.builtin < 0 for slot in self.outputs))
         self.define(self.return_outputs(outputs, "Output"), self.name)
 
     def thread_group(self) -> None:

@@ -104,7 +104,7 @@ def _declare(writer: HlslWriter, variable: Inst, register: Register) -> None:
         if writer.program.has_interlock():
             text = "RasterizerOrdered" + text[2:]
         notes = variable.notes + inner.notes
-        coherent = any([note.kind == Decoration.Coherent or note.kind == Decoration.Volatile for note in notes])
+        coherent = any(note.kind == Decoration.Coherent or note.kind == Decoration.Volatile for note in notes)
         if coherent or writer.program.module.memory_model[0].words[1] == MemoryModel.Vulkan:
             text = "globallycoherent " + text
     writer.declarations.append(f"{start}{text}{place(writer, register, name)};\n")

@@ -169,7 +169,7 @@ def _sample(writer: HlslWriter, access: ImageAccess, status: list[Expr]) -> Expr
     extra = [value for value in (access.bias, access.lod, access.dx, access.dy) if value is not None]
     method = "Bias" if access.bias is not None else "Level" if access.lod is not None else "Grad" if extra else ""
     if access.reference is not None:
-        if method and all([is_zero(value) for value in extra]):
+        if method and all(is_zero(value) for value in extra):
             method = "" if method == "Bias" else "LevelZero"
             extra = []
         elif method:

@@ -273,10 +273,8 @@ class HlslWriter(Writer):
             # HLSL's count ends the loop, which a partial count from another language must not do.
             if merge is not None and control == LoopControl.Unroll | LoopControl.PartialCount:
                 if any(
-                    [
-                        each.op == Op.Source and each.words[0] == SourceLanguage.HLSL
-                        for each in self.program.module.sources
-                    ]
+                    each.op == Op.Source and each.words[0] == SourceLanguage.HLSL
+                    for each in self.program.module.sources
                 ):
                     return f"[unroll({merge.words[1]})] "
             if control & LoopControl.Unroll:
@@ -334,7 +332,7 @@ class HlslWriter(Writer):
 
     def _store_by_choice(self, pointer: Inst, value: Expr) -> bool:
         """FXC cannot assign to a component or column whose index it does not know."""
-        if all([index.op == Op.Constant for index in pointer.args[1:]]) and pointer.args[0].mark >= 0:
+        if all(index.op == Op.Constant for index in pointer.args[1:]) and pointer.args[0].mark >= 0:
             return False
         indices: list[Inst] = []
         root = pointer

@@ -81,7 +81,7 @@ class _Splitter:
         return self.add(inst, Op.LogicalAnd, first.type, [first, second])
 
     def instruction(self, inst: Inst) -> None:
-        if not any([arg in self.choices for arg in inst.args]):
+        if not any(arg in self.choices for arg in inst.args):
             self.out.append(inst)
             return
         if inst.op == Op.ExtInst and inst.result_type.op == Op.TypeVoid:
@@ -97,7 +97,7 @@ class _Splitter:
                 ]
         while is_chain(inst) and len(cases[0][1]) > 1 and cases[0][1][0] in self.elements:
             cases = [case for condition, args in cases for case in self.index(inst, condition, args)]
-        whole = any([arg in self.elements for arg in cases[0][1]]) and not is_chain(inst)
+        whole = any(arg in self.elements for arg in cases[0][1]) and not is_chain(inst)
         if whole or inst.op == Op.Phi or len(cases) > MOST_ELEMENTS * 4:
             raise lacks("this use of an array of resources", inst)
         type = inst.type

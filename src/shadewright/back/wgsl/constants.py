@@ -125,7 +125,7 @@ class Evaluation:
         inst = _copied(inst)  # naga sees through `let`
         if not self.is_early(inst):
             return None
-        if inst.op == Op.ConstantComposite and all([part.op == Op.Constant for part in inst.args]):
+        if inst.op == Op.ConstantComposite and all(part.op == Op.Constant for part in inst.args):
             return [scalar_value(part) for part in inst.args]
         return [scalar_value(inst)] if inst.op == Op.Constant else []
 
@@ -149,7 +149,7 @@ class Evaluation:
         if shifts or op == STD450 + Std450.Ldexp:
             values = self.values(operands[1])
             low, high = (0, 31) if shifts else (-(1 << 31), 15)
-            return 1 if values is not None and not (values and all([low <= int(x) <= high for x in values])) else -1
+            return 1 if values is not None and not (values and all(low <= int(x) <= high for x in values)) else -1
         fields = Op.BitFieldInsert <= op <= Op.BitFieldUExtract
         at = len(operands) - 2 if fields else _ORDERED.get(op, -1)
         if at < 0:
@@ -162,7 +162,7 @@ class Evaluation:
             return at
         if fields:
             return -1 if int(lows[0]) >= 0 and 0 <= int(highs[0]) <= 32 - int(lows[0]) else at
-        return -1 if all([float(lows[lane]) < float(highs[lane]) for lane in range(len(lows))]) else at
+        return -1 if all(float(lows[lane]) < float(highs[lane]) for lane in range(len(lows))) else at
 
 
 def _wraps(inst: Inst) -> bool:

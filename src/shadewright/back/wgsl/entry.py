@@ -164,7 +164,7 @@ class Stage:
                 located.setdefault(key, []).append(slot)
             elif is_used(writer, slot):
                 self.built_in(slot)
-        blends = any([index > 0 for _, _, index in located])
+        blends = any(index > 0 for _, _, index in located)
         for key in sorted(located):
             writer.origin = located[key][0].variable.origin
             self.location(located[key], key[2] if blends and key[0] == StorageClass.Output else -1)
@@ -234,7 +234,7 @@ class Stage:
         output = first.variable.words[0] == StorageClass.Output
         shape = writer.shape(first.type)
         size = max([slot.component + writer.shape(slot.type).rows for slot in slots])
-        if size > 4 or any([writer.shape(slot.type).kind != shape.kind for slot in slots]):
+        if size > 4 or any(writer.shape(slot.type).kind != shape.kind for slot in slots):
             raise writer.lacks("variables of different types at one location")
         place = attributes = f"@location({first.location})"
         if source >= 0:
@@ -267,7 +267,7 @@ class Stage:
         """They make no difference to a shader that only gives out colours."""
         facts = self.writer.facts
         writes = any(
-            [variable in facts.written for variable in self.program.used if variable.words[0] in RESOURCE_STORAGE]
+            variable in facts.written for variable in self.program.used if variable.words[0] in RESOURCE_STORAGE
         )
         if writes or facts.discards or self.outputs.built_ins:
             raise self.writer.lacks("early fragment tests in a shader that discards, or writes more than colours")

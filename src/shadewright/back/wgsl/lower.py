@@ -59,7 +59,7 @@ def _is_any_coherent(program: Program) -> bool:
 
 
 def _inline(program: Program) -> None:
-    while any([_cannot_pass(call, call) for call in program.calls]):
+    while any(_cannot_pass(call, call) for call in program.calls):
         from shadewright.passes.inline import inline_calls
 
         program.overlay.own()
@@ -91,7 +91,7 @@ def _is_chosen(handle: Inst) -> bool:
     while handle.op != Op.Variable and handle.op != Op.FunctionParameter and handle.args:
         if handle.op == Op.SampledImage:
             return _is_chosen(handle.args[0]) or _is_chosen(handle.args[1])
-        if any([index.op != Op.Constant for index in handle.args[1:]]):
+        if any(index.op != Op.Constant for index in handle.args[1:]):
             return True
         handle = handle.args[0]
     return False

@@ -53,7 +53,7 @@ class _Ordering:
         self.used = {arg for inst in program.instructions() for arg in inst.args if is_atomic(arg.op)}
         meeting: set[Inst] = set()
         for function in program.functions:
-            if any([meets(label, meeting) for label in function.body]):
+            if any(meets(label, meeting) for label in function.body):
                 meeting.add(function)
         waiting: set[Inst] = set()  # the functions that are called in a waiting loop
         for function in reversed(program.functions):
@@ -62,7 +62,7 @@ class _Ordering:
             for loop in loops.all:
                 labels = loops.labels[loop.start : loop.end]
                 if loop.header not in waits and not loops.count_of(loop):
-                    if not any([meets(label, meeting) for label in labels]):
+                    if not any(meets(label, meeting) for label in labels):
                         waits.update(labels)
             for label in loops.labels:
                 self.block(label, label in waits, meets(label, meeting))
@@ -108,7 +108,7 @@ class _Ordering:
 def keep_ordering(program: Program, facts: Facts) -> None:
     ordering = _Ordering(program)
     reads = [read for read in ordering.reads if ordering.is_written(read, False)]
-    if ordering.lone_fence is not None and any([read.in_wait for read in reads]):
+    if ordering.lone_fence is not None and any(read.in_wait for read in reads):
         raise lacks("a lock, or any other memory order between invocations that do not meet", ordering.lone_fence)
     if ordering.wide_fence is not None:
         reads = [read for read in reads if read.variable.words[0] != StorageClass.Workgroup]

@@ -166,7 +166,7 @@ class Packer:
             sizes.append(0)
             before, end = offset, offset + part.size
         stored.size = round_up(end, stored.alignment)
-        transposed = any([part.transposes is not None for part in stored.parts])
+        transposed = any(part.transposes is not None for part in stored.parts)
         if types != type.args or transposed or any(sizes) or moved:
             stored.type = self.new_struct(type.name, types, names, sizes)
         return stored

@@ -211,7 +211,7 @@ def _level(writer: WgslWriter, access: ImageAccess, depth: bool, rest: list[Expr
     if not explicit and writer.program.stage != ExecutionModel.Fragment:
         raise writer.lacks("derivatives outside a fragment shader")
     if access.reference is not None:
-        if not all([is_zero(operand) for operand in explicit + ([access.bias] if access.bias is not None else [])]):
+        if not all(is_zero(operand) for operand in explicit + ([access.bias] if access.bias is not None else [])):
             raise writer.lacks("a depth comparison with a bias, with gradients or at another level than 0")
         return "textureSampleCompareLevel" if explicit else "textureSampleCompare"
     is_row = _is_row(access.type, depth)
@@ -238,7 +238,7 @@ def _is_small(offset: Inst) -> bool:
     """Whether WGSL takes it as an offset."""
     if offset.op not in (Op.Constant, Op.ConstantComposite, Op.ConstantNull):
         return False
-    return all([-8 <= int(scalar_value(part)) <= 7 for part in ([offset] if offset.op == Op.Constant else offset.args)])
+    return all(-8 <= int(scalar_value(part)) <= 7 for part in ([offset] if offset.op == Op.Constant else offset.args))
 
 
 def _shifted(position: Expr, offset: Expr, texture: Expr, axes: int) -> Expr:

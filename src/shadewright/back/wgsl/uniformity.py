@@ -42,7 +42,7 @@ def prove_uniformity(program: Program) -> None:
         if function not in meeting:
             _find_deciders(function, deciders)
     levels = _Levels(program, deciders, guards)
-    if any([levels.of(label.body[-1].args[0]) == _VARYING for label in guards]):
+    if any(levels.of(label.body[-1].args[0]) == _VARYING for label in guards):
         return  # agreeing might change what the shader does
     for label in guards:
         branch = label.body[-1]

@@ -32,7 +32,7 @@ def choices_to_phis(function: Inst, overlay: Overlay) -> None:
         load = body[0] if body else label
         if load.op != Op.Load or len(pair) != 2 or uses.get(load.args[0], 0) != 3:
             continue
-        if all([_ends_in_store(overlay.body(source), load.args[0]) for source in pair]):
+        if all(_ends_in_store(overlay.body(source), load.args[0]) for source in pair):
             args: list[Inst] = []
             for source in pair:
                 arm = overlay.body(source)
