@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from shadewright._shim import Final, final
+from shadewright._shim import Final, final, mypyc_attr
 from shadewright.back.program import SILENT
 from shadewright.back.types import is_opaque, value_type
 from shadewright.spirv.graph import Inst
@@ -15,6 +15,7 @@ INOUT: Final = 2
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Callee:
     """What the callers of a function need to know."""
 

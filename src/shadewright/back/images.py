@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from shadewright._shim import Final, final
+from shadewright._shim import Final, final, mypyc_attr
 from shadewright.back.program import Program, is_depth_comparison
 from shadewright.passes.effects import root_of
 from shadewright.spirv.graph import Inst
@@ -13,6 +13,7 @@ _AXES: Final = {Dim.Dim1D: 1, Dim.Dim3D: 3, Dim.Cube: 3, Dim.Buffer: 1}
 
 
 @final
+@mypyc_attr(acyclic=True)
 class ImageType:
     def __init__(self, type: Inst) -> None:
         """Takes an image, a sampled image or an array of either."""
@@ -30,6 +31,7 @@ class ImageType:
 
 
 @final
+@mypyc_attr(acyclic=True)
 class ImageAccess:
     """A sample, gather, fetch, read or write. An operand that it lacks is None."""
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from shadewright._shim import final
+from shadewright._shim import final, mypyc_attr
 from shadewright.back.expr import Expr
 from shadewright.back.types import part_type, pointee
 from shadewright.back.writer import Writer
@@ -12,6 +12,7 @@ from shadewright.spirv.spec import Decoration, Op
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Slot:
     """A scalar or vector at a location, or a whole built-in."""
 
@@ -84,6 +85,14 @@ def _inherit(slot: Slot, owner: Inst, member: int) -> None:
     own = decorations_of(owner, member)
     slot.location = own.get(Decoration.Location, -1)
     slot.decorations = slot.decorations | own if slot.decorations else own
+
+
+def components(writer: Writer, slots: list[Slot]) -> int:
+    """How many the slots at one location take."""
+    size = 0
+    for slot in slots:
+        size = max(size, slot.component + writer.shape(slot.type).rows)
+    return size
 
 
 def place_of(writer: Writer, slot: Slot, vertex: Expr | None = None) -> Expr:

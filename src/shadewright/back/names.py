@@ -6,6 +6,7 @@ from shadewright._shim import EMPTY, Final, final
 from shadewright.spirv.graph import Inst
 
 _VENDORS: Final = ("EXT", "ARB", "AMD", "NV", "QCOM")
+_NOTHING: Final[set[Inst]] = set()
 _LONGEST: Final = 1000  # glslang's limit is 1,024, and a suffix may follow
 
 
@@ -15,11 +16,14 @@ class Namer:
         self.reserved = reserved
         self.prefixes = prefixes  # that no name may start with
         self.families: list[str] = EMPTY  # how the names of extensions' functions start
+        self._initials = 0  # a bit for the first letter of each
+        for prefix in prefixes:
+            self._initials |= 1 << ord(prefix[0]) - 64
         self.longest = _LONGEST
         self.built_in: frozenset[str] = frozenset()  # functions that variables may hide, since we never call them
         self._globals: dict[str, Inst | None] = {}
         self._locals: set[str] = set()
-        self._in_use: set[Inst] = set()
+        self._in_use = _NOTHING
         self._suffixes: dict[str, int] = {}
         self._global_suffixes: dict[str, int] = {}
         self._temporaries = 0
@@ -75,9 +79,10 @@ class Namer:
             name = _identifier(name)
         if len(name) > self.longest:
             name = name[: self.longest]
-        for prefix in self.prefixes:
-            if ord(prefix[0]) == ord(name[0]) and name.startswith(prefix):
-                return ("x" if "webgl" in prefix else "_") + name  # WebGL reserves `_webgl_` too
+        if self._initials >> ord(name[0]) - 64 & 1:
+            for prefix in self.prefixes:
+                if name.startswith(prefix):
+                    return ("x" if "webgl" in prefix else "_") + name  # WebGL reserves `_webgl_` too
         if ord(name[len(name) - 1]) <= 90 and self.families and name.endswith(_VENDORS):
             if any(name.startswith(family) for family in self.families):
                 return name + "_"
@@ -137,7 +142,8 @@ def _is_plain(name: str) -> bool:
 
 def _identifier(name: str) -> str:
     """glslang ends a function's name with its signature, and DXC puts dots in names."""
-    name = name.partition("(")[0]
+    bracket = name.find("(")
+    name = name[:bracket] if bracket >= 0 else name
     if _is_plain(name):
         return name
     letters = "".join([letter if letter.isascii() and letter.isalnum() else " " for letter in name])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from shadewright._shim import EMPTY, final
+from shadewright._shim import EMPTY, final, mypyc_attr
 from shadewright.passes.resources import is_handle
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.layout import Layout, without_arrays
@@ -11,6 +11,7 @@ from shadewright.spirv.spec import Decoration, Op, StorageClass
 
 
 @final
+@mypyc_attr(acyclic=True)
 class TypeInfo:
     def __init__(self, type: Inst) -> None:
         self.shape = shape_of(type)

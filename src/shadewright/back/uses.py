@@ -49,6 +49,7 @@ class Value:
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Copy:
     """What a phi receives on one edge."""
 
@@ -59,6 +60,7 @@ class Copy:
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Block:
     def __init__(self, region: int, body: list[Inst]) -> None:
         self.region = region

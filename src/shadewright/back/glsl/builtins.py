@@ -5,7 +5,14 @@ from __future__ import annotations
 from shadewright._shim import final
 from shadewright.back.expr import SUM, Expr
 from shadewright.back.glsl.qualifiers import is_arrayed, qualifiers
-from shadewright.back.glsl.tables import variables as tables
+from shadewright.back.glsl.tables.variables import (
+    BUILTINS,
+    DEPTH_MODES,
+    PER_PRIMITIVE,
+    PER_VERTEX,
+    STAGE_BUILTINS,
+    UNSIGNED_BUILTINS,
+)
 from shadewright.back.glsl.writer import GlslWriter
 from shadewright.back.interface import decorations_of
 from shadewright.back.types import pointee
@@ -47,9 +54,9 @@ class Builtins:
         number = block.decoration(Decoration.BuiltIn, 0) if is_block else variable.decoration(Decoration.BuiltIn)
         array = self._array(variable, number, is_block)
         if array or is_array(type) or is_block:
-            writer.scattered[variable] = UINT if number in tables.UNSIGNED_BUILTINS and not array else INT
-        elif writer.shape(type).kind == (INT if number in tables.UNSIGNED_BUILTINS else UINT):
-            writer.scattered[variable] = UINT if number in tables.UNSIGNED_BUILTINS else INT
+            writer.scattered[variable] = UINT if number in UNSIGNED_BUILTINS and not array else INT
+        elif writer.shape(type).kind == (INT if number in UNSIGNED_BUILTINS else UINT):
+            writer.scattered[variable] = UINT if number in UNSIGNED_BUILTINS else INT
         if is_block:
             members = [_Builtin(variable, block, at, member, array) for at, member in enumerate(block.args)]
             names = writer.info(block).members = [self._name(member, False) for member in members]
@@ -70,9 +77,9 @@ class Builtins:
     def _array(self, variable: Inst, number: int, is_block: bool) -> str:
         if not is_arrayed(self.stage, variable):
             return ""
-        if self.stage == ExecutionModel.MeshEXT and number in tables.PER_PRIMITIVE:
+        if self.stage == ExecutionModel.MeshEXT and number in PER_PRIMITIVE:
             return "gl_MeshPrimitivesEXT"
-        if number not in tables.PER_VERTEX and not is_block:
+        if number not in PER_VERTEX and not is_block:
             return ""
         if self.stage == ExecutionModel.MeshEXT:
             return "gl_MeshVerticesEXT"
@@ -80,8 +87,8 @@ class Builtins:
 
     def _name(self, builtin: _Builtin, is_used: bool) -> str:
         """Only for one that is used is it an error if this version lacks it."""
-        ways = tables.STAGE_BUILTINS.get((builtin.number, self.stage, builtin.is_input))
-        ways = ways or tables.BUILTINS.get(builtin.number)
+        ways = STAGE_BUILTINS.get((builtin.number, self.stage, builtin.is_input))
+        ways = ways or BUILTINS.get(builtin.number)
         if not is_used:
             return ways[0][1] if ways is not None else "unused"
         if ways is None:
@@ -104,7 +111,7 @@ class Builtins:
         foreign = number == (BuiltIn.InstanceId if dialect.vulkan else BuiltIn.InstanceIndex)
         if not (foreign and has_first and self.stage == ExecutionModel.Vertex):
             return Expr(name)
-        first = writer.way(tables.BUILTINS[BuiltIn.BaseInstance])
+        first = writer.way(BUILTINS[BuiltIn.BaseInstance])
         return Expr(f"gl_InstanceIndex - {first}" if dialect.vulkan else f"{name} + {first}", SUM)
 
     def _is_used(self, builtin: _Builtin) -> bool:
@@ -120,7 +127,7 @@ class Builtins:
             if not self._is_used(builtin):
                 continue
             writer.origin = builtin.variable.origin or writer.program.function.origin
-            if builtin.array or (builtin.number in tables.PER_VERTEX and not builtin.is_input):
+            if builtin.array or (builtin.number in PER_VERTEX and not builtin.is_input):
                 self._name(builtin, True)
                 blocks.setdefault(builtin.array, []).append(builtin)
             else:
@@ -145,9 +152,7 @@ class Builtins:
         if number == BuiltIn.ClipDistance or number == BuiltIn.CullDistance:
             lines.append(f"{storage} {writer.declarator(builtin.type, name)};\n")
         elif number == BuiltIn.FragDepth and writer.dialect.has("conservative depth"):
-            lines += [
-                f"layout({word}) out float {name};\n" for mode, word in tables.DEPTH_MODES.items() if mode in modes
-            ]
+            lines += [f"layout({word}) out float {name};\n" for mode, word in DEPTH_MODES.items() if mode in modes]
         elif number == BuiltIn.FragCoord and ExecutionMode.PixelCenterInteger in modes:
             writer.need("integer pixel centres")
             lines.append(f"layout(pixel_center_integer) in vec4 {name};\n")

@@ -17,6 +17,7 @@ from shadewright.spirv.layout import integer_value
 from shadewright.spirv.shape import FLOAT, INT, UINT, Shape
 from shadewright.spirv.spec import Decoration, MemorySemantics, Op, Scope, StorageClass
 
+_FENCES: Final = list(FENCES.items())
 _ADDRESS: Final = Shape(UINT, 64, 1, 1)
 _WORD: Final = Shape(UINT, 32, 1, 1)
 
@@ -224,7 +225,7 @@ def barrier(writer: GlslWriter, inst: Inst) -> None:
 
 def _fences(writer: GlslWriter, scope: int, semantics: int) -> None:
     in_group = writer.program.has_workgroups()
-    ends = [end for bit, end in FENCES.items() if semantics & bit and (in_group or end != "Shared")]
+    ends = [end for bit, end in _FENCES if semantics & bit and (in_group or end != "Shared")]
     if semantics & MemorySemantics.AtomicCounterMemory:
         ends.append("Buffer" if writer.dialect.vulkan else "AtomicCounter")
     if not ends or scope == Scope.Invocation:

@@ -4,7 +4,16 @@ from __future__ import annotations
 
 from shadewright.back.expr import Expr, call
 from shadewright.back.glsl import memory
-from shadewright.back.glsl.tables import special as rows
+from shadewright.back.glsl.tables.special import (
+    ATOMICS,
+    EXTENDED_ROWS,
+    INTEGER_DOTS,
+    QUAD_SWAPS,
+    RAY_CALLS,
+    SCANS,
+    SUBGROUP_ARITHMETIC,
+    SUBGROUP_ROWS,
+)
 from shadewright.back.glsl.writer import GlslWriter
 from shadewright.back.instructions import spell
 from shadewright.passes.target.raw import RAW_LENGTH
@@ -23,7 +32,7 @@ def special(writer: GlslWriter, inst: Inst) -> Expr | None:
         mixes = writer.shape(inst.result_type).kind == FLOAT and writer.dialect.has("GLSL 1.30")
         mixes = mixes or writer.dialect.has("mixing of integers")
         return spell(writer, "mix($2, $1, $0)" if mixes else "@choose($0, $1, $2)", inst, args)
-    if op in rows.ATOMICS:
+    if op in ATOMICS:
         return memory.atomic(writer, inst)
     if op == Op.ControlBarrier or op == Op.MemoryBarrier:
         memory.barrier(writer, inst)
@@ -43,8 +52,8 @@ def special(writer: GlslWriter, inst: Inst) -> Expr | None:
         writer.need("the device clock" if device else "the subgroup clock")
         halves = "2x32" if writer.type_name(inst.result_type) == "uvec2" else ""
         return Expr(f"clockRealtime{halves}EXT()" if device else f"clock{halves}ARB()")
-    if op in rows.RAY_CALLS and args[-1] in writer.locations:
-        return spell(writer, f"{rows.RAY_CALLS[op]}{writer.locations[args[-1]]})", inst, args)
+    if op in RAY_CALLS and args[-1] in writer.locations:
+        return spell(writer, f"{RAY_CALLS[op]}{writer.locations[args[-1]]})", inst, args)
     if op == Op.ConvertUToAccelerationStructureKHR:
         return spell(writer, "$T($u0)", inst, args)
     if op == Op.RayQueryGetIntersectionTriangleVertexPositionsKHR:
@@ -53,10 +62,10 @@ def special(writer: GlslWriter, inst: Inst) -> Expr | None:
         row = "rayQueryGetIntersectionTriangleVertexPositionsEXT($0, bool($1)"
         writer.line(f"{spell(writer, row, inst, args).text}, {positions.text})")
         return positions
-    if op in rows.INTEGER_DOTS:
+    if op in INTEGER_DOTS:
         return _integer_dot(writer, inst)
-    if op == Op.ExtInst and args[0].string() in rows.EXTENDED_ROWS:
-        feature, numbered = rows.EXTENDED_ROWS[args[0].string()]
+    if op == Op.ExtInst and args[0].string() in EXTENDED_ROWS:
+        feature, numbered = EXTENDED_ROWS[args[0].string()]
         if 0 < inst.words[0] <= len(numbered):
             writer.need(feature)
             return spell(writer, numbered[inst.words[0] - 1], inst, args[1:])
@@ -81,29 +90,29 @@ def _subgroup(writer: GlslWriter, inst: Inst) -> Expr:
     shape = writer.shape(inst.args[min(len(args), 1)].result_type)
     if shape.width != 32 and (shape.kind != FLOAT or shape.width == 16):
         writer.need(f"subgroup operations on {'float' if shape.kind == FLOAT else 'int'}{shape.width}")
-    if op in rows.SUBGROUP_ARITHMETIC:
-        end, sign = rows.SUBGROUP_ARITHMETIC[op]
-        feature, pattern = rows.SCANS[inst.words[0]]
+    if op in SUBGROUP_ARITHMETIC:
+        end, sign = SUBGROUP_ARITHMETIC[op]
+        feature, pattern = SCANS[inst.words[0]]
         writer.need(feature)
         row = f"{sign + ':' if sign else ''}{pattern.format(end)}(${sign}0{', $u1' if len(args) > 1 else ''})"
         return spell(writer, row, inst, args)
     if op == Op.GroupNonUniformBallotBitCount:
         kind, row = "ballot", f"u:subgroupBallot{['', 'Inclusive', 'Exclusive'][inst.words[0]]}BitCount($0)"
     elif op == Op.GroupNonUniformQuadSwap:
-        kind, row = "quad", f"subgroupQuadSwap{rows.QUAD_SWAPS[integer_value(args[1])]}($0)"
+        kind, row = "quad", f"subgroupQuadSwap{QUAD_SWAPS[integer_value(args[1])]}($0)"
     elif len(args) == 3:
         kind, row = "rotate", "subgroupClusteredRotate($0, $u1, $u2)"
     elif op == Op.GroupNonUniformBroadcast and args[1].op != Op.Constant:
-        kind, row = rows.SUBGROUP_ROWS[Op.GroupNonUniformShuffle]  # before SPIR-V 1.5 a broadcast takes a constant
+        kind, row = SUBGROUP_ROWS[Op.GroupNonUniformShuffle]  # before SPIR-V 1.5 a broadcast takes a constant
     else:
-        kind, row = rows.SUBGROUP_ROWS[op]
+        kind, row = SUBGROUP_ROWS[op]
     writer.need(f"subgroup {kind} operations")
     return spell(writer, row, inst, args)
 
 
 def _integer_dot(writer: GlslWriter, inst: Inst) -> Expr:
     writer.need("integer dot products")
-    signs = rows.INTEGER_DOTS[inst.op]
+    signs = INTEGER_DOTS[inst.op]
     arguments = [writer.signed(inst.args[at], INT if signs[at] == "s" else UINT) for at in range(2)]
     arguments += [writer.signed(total, INT if "s" in signs else UINT) for total in inst.args[2:]]
     name = f"dot{'Packed4x8' if inst.words else ''}{'AccSat' if len(arguments) > 2 else ''}EXT"

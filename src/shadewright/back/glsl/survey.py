@@ -24,22 +24,34 @@ class Survey:
         self.samplings: list[Inst] = []  # the instructions that read a texture; any of its samplers serves for its size
         self.alignments: dict[Inst, int] = {}  # the least that any access through a type of address counts on
         self.is_relaxed = _any_relaxed(program.module.globals) or _any_relaxed(program.functions)
-        self.is_relaxed = self.is_relaxed or any(_any_relaxed(function.params) for function in program.functions)
         self.has_wide_switch = False
         self.demotes = False
         self.asks_if_helper = False
         self.derives = False  # only looked for where it demotes
-        instructions = program.instructions()
-        self.is_relaxed = self.is_relaxed or _any_relaxed(instructions)
-        for inst in instructions:
+        for function in program.functions:
+            self.is_relaxed = self.is_relaxed or _any_relaxed(function.params)
+            for label in function.body:
+                self._block(label)
+        if self.demotes:
+            builtins = [variable.decoration(Decoration.BuiltIn) for variable in program.used]
+            self.asks_if_helper = self.asks_if_helper or BuiltIn.HelperInvocation in builtins
+            self.derives = any(effect_of(inst) == DERIVATIVE for inst in program.instructions())
+        if program.module.memory_model[0].words[0] == AddressingModel.PhysicalStorageBuffer64:
+            for inst in program.instructions():
+                self._addresses(inst)
+
+    def _block(self, label: Inst) -> None:
+        self.is_relaxed = self.is_relaxed or _any_relaxed(label.body)
+        for inst in label.body:
             op = inst.op
-            if is_image_access(op) or op == Op.ImageQueryLod:
+            if op == Op.AccessChain:
+                if inst.result_type.words[0] == StorageClass.Output:
+                    if any(index.op != Op.Constant for index in inst.args[1:]):
+                        self.indexed.add(root_of(inst))
+            elif is_image_access(op) or op == Op.ImageQueryLod:
                 self.samplings.append(inst)
                 if op == Op.ImageWrite or op == Op.ImageRead or op == Op.ImageSparseRead:
                     (self.written if op == Op.ImageWrite else self.read).add(handle_roots(inst.args[0])[0])
-            elif op == Op.AccessChain and inst.result_type.words[0] == StorageClass.Output:
-                if any(index.op != Op.Constant for index in inst.args[1:]):
-                    self.indexed.add(root_of(inst))
             elif op == Op.ImageTexelPointer:
                 self.written.add(root_of(inst.args[0]))
                 self.read.add(root_of(inst.args[0]))
@@ -49,13 +61,6 @@ class Survey:
                 self.asks_if_helper = True
             elif op == Op.Switch and inst.args[0].result_type.words[0] != 32:
                 self.has_wide_switch = True
-        if self.demotes:
-            builtins = [variable.decoration(Decoration.BuiltIn) for variable in program.used]
-            self.asks_if_helper = self.asks_if_helper or BuiltIn.HelperInvocation in builtins
-            self.derives = any(effect_of(inst) == DERIVATIVE for inst in instructions)
-        if program.module.memory_model[0].words[0] == AddressingModel.PhysicalStorageBuffer64:
-            for inst in instructions:
-                self._addresses(inst)
 
     def _addresses(self, inst: Inst) -> None:
         op = inst.op

@@ -41,6 +41,7 @@ class Stage:
         self.writer = writer
         self.program = writer.program
         self.prefix = _PREFIXES.get(self.program.stage, "ray")
+        self.title = self.prefix.title()
         self.name = writer.names.claim(self.program.name)
         self.inner = ""  # the shader's own function
         self.inputs: list[Slot] = []
@@ -227,7 +228,7 @@ class Stage:
             self.lines.append(f"{writer.pixel} = {field(struct, signature.system['SV_Position']).text};")
         if self.cleared:
             self.clear_shared(field(struct, signature.system_value(BuiltIn.LocalInvocationIndex, "index")))
-        type = signature.declare(self.prefix.title() + "Input")
+        type = signature.declare(self.title + "Input")
         if type:
             self.parameters.append(f"{type} {struct.text}")
         return struct
@@ -359,7 +360,7 @@ class Stage:
 
     def return_outputs(self, signature: Signature, title: str, vertex: Expr | None = None) -> str:
         """Adds the statements that gather and return the outputs. Returns their type."""
-        type = signature.declare(self.prefix.title() + title)
+        type = signature.declare(self.title + title)
         if type:
             self.lines.append(f"return {self.gather(signature, type, vertex)};")
         return type or "void"
@@ -374,7 +375,7 @@ class Stage:
     def define(self, result: str, name: str) -> None:
         """Writes the function that has been put together, and starts afresh."""
         head = "".join([attribute + "\n" for attribute in self.attributes])
-        body = "".join([f"    {line}\n" for line in self.lines])
+        body = "    " + "\n    ".join(self.lines) + "\n" if self.lines else ""
         self.writer.functions.append(f"{head}{result} {name}({', '.join(self.parameters)}) {{\n{body}}}\n")
         self.writer.names.start_function(self.program.used)
         self.attributes = []

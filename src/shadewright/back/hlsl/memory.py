@@ -79,7 +79,8 @@ def load_raw(writer: HlslWriter, pointer: Inst) -> Expr:
     if shape.width == 64:
         writer.simplify(pointer)
     parts: list[Expr] = []
-    for skip in range(0, shape.rows * shape.width // 32, count):
+    for at in range(shape.rows if shape.width == 64 else 1):
+        skip = 2 * at
         if storage:
             words = _method(writer, pointer, _sized("Load", count), [], 4 * skip)
         else:

@@ -12,7 +12,7 @@ from shadewright.back.bindings import TargetBinding
 from shadewright.back.expr import Expr, call, field, lanes_of, subscript
 from shadewright.back.hlsl.tables.builtins import SEMANTICS
 from shadewright.back.hlsl.writer import HlslWriter
-from shadewright.back.interface import Slot
+from shadewright.back.interface import Slot, components
 from shadewright.back.names import enumerant
 from shadewright.spirv.layout import array_length, without_arrays
 from shadewright.spirv.shape import FLOAT, Shape
@@ -23,14 +23,13 @@ VARYINGS: Final = 1
 TARGETS: Final = 2  # a fragment shader's outputs
 PATCH: Final = 3
 
-_QUALIFIERS: Final = {
-    Decoration.Flat: "nointerpolation ",
-    Decoration.PerVertexKHR: "nointerpolation ",
-    Decoration.NoPerspective: "noperspective ",
-    Decoration.Centroid: "centroid ",
-    Decoration.Sample: "sample ",
-}
-_CONSERVATIVE_DEPTH: Final = {ExecutionMode.DepthGreater, ExecutionMode.DepthLess}
+_QUALIFIERS: Final = [
+    (Decoration.PerVertexKHR, "nointerpolation "),
+    (Decoration.NoPerspective, "noperspective "),
+    (Decoration.Centroid, "centroid "),
+    (Decoration.Sample, "sample "),
+]
+_CONSERVATIVE_DEPTH: Final = [ExecutionMode.DepthGreater, ExecutionMode.DepthLess]
 _MOST_LOCATIONS: Final = 32
 # These may follow the varyings in any stage, so they keep one order. The rest are made by the hardware, and go last.
 _FIRST: Final = [BuiltIn.ClipDistance, BuiltIn.CullDistance, BuiltIn.Layer, BuiltIn.ViewportIndex, BuiltIn.PointSize]
@@ -129,7 +128,7 @@ class Signature:
                     self.links[-1].element = start + lane
             return
         qualifier = "precise " if self.is_output and Decoration.Invariant in slot.decorations else ""
-        if which == BuiltIn.FragCoord and writer.program.modes.keys() & _CONSERVATIVE_DEPTH:
+        if which == BuiltIn.FragCoord and any(mode in writer.program.modes for mode in _CONSERVATIVE_DEPTH):
             qualifier = "centroid "  # Direct3D asks for this; the entry point undoes it
         if which == BuiltIn.PointSize and self.is_output:
             qualifier = writer.vk('builtin("PointSize")')
@@ -169,10 +168,10 @@ class Signature:
             raise writer.lacks("64-bit inputs and outputs")
         size = 4
         if self.role == ATTRIBUTES or self.role == TARGETS:
-            size = max([slot.component + writer.shape(slot.type).rows for slot in slots])
+            size = components(writer, slots)
         if self.interpolates:
             flat = shape.kind != FLOAT or Decoration.Flat in first.decorations
-            words = [word for kind, word in _QUALIFIERS.items() if kind in first.decorations]
+            words = [word for kind, word in _QUALIFIERS if kind in first.decorations]
             start += "nointerpolation " if flat else "".join(words)
         type = writer.shape_name(Shape(shape.kind, shape.width, size, 1))
         name = self.field(first.name, start + type, semantic)

@@ -9,7 +9,7 @@ from __future__ import annotations
 from shadewright._shim import Final, final
 from shadewright.back.bindings import TargetBinding
 from shadewright.back.expr import Expr, lanes_of
-from shadewright.back.interface import Slot, is_used, place_of, slots_of
+from shadewright.back.interface import Slot, components, is_used, place_of, slots_of
 from shadewright.back.names import Namer, enumerant, member_names
 from shadewright.back.program import Program
 from shadewright.back.types import pointee
@@ -30,6 +30,7 @@ _STAGES: Final = {
     ExecutionModel.Fragment: "fragment",
     ExecutionModel.GLCompute: "compute",
 }
+_TITLES: Final = {name: name.title() for name in _STAGES.values()}
 
 
 def check_stage(program: Program) -> None:
@@ -233,7 +234,7 @@ class Stage:
         first = slots[0]
         output = first.variable.words[0] == StorageClass.Output
         shape = writer.shape(first.type)
-        size = max([slot.component + writer.shape(slot.type).rows for slot in slots])
+        size = components(writer, slots)
         if size > 4 or any(writer.shape(slot.type).kind != shape.kind for slot in slots):
             raise writer.lacks("variables of different types at one location")
         place = attributes = f"@location({first.location})"
@@ -282,14 +283,14 @@ class Stage:
             ]
             head += f" @workgroup_size({', '.join(sizes)})"
         if self.inputs.lines:
-            self.parameters.append(f"{self.given}: {self.inputs.declare(writer, self.kind.title() + 'Input')}")
+            self.parameters.append(f"{self.given}: {self.inputs.declare(writer, _TITLES[self.kind] + 'Input')}")
         head += f"\nfn {self.name}({', '.join(self.parameters)})"
         lines = self.before + [f"{self.inner}({', '.join([name for _, name in writer.passed])})"]
         if self.outputs.lines:
-            type = self.outputs.declare(writer, self.kind.title() + "Output")
+            type = self.outputs.declare(writer, _TITLES[self.kind] + "Output")
             head += " -> " + type
             lines += [f"var {self.result}: {type}"] + self.after + [f"return {self.result}"]
-        writer.functions.append(head + " {\n" + "".join([f"    {line};\n" for line in lines]) + "}\n")
+        writer.functions.append(head + " {\n    " + ";\n    ".join(lines) + ";\n}\n")
 
 
 def _built_in_name(builtin: int) -> str:
