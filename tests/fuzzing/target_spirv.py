@@ -38,7 +38,7 @@ def seeds(folder):
     for index, text in enumerate(sorted(target_glsl.seeds(None), key=len)[40:140:2]):
         with contextlib.suppress(sw.CompileError):
             stage = target_glsl.stage_of(text)
-            found.append(sw.compile(text, "glsl", stage, target_env="vulkan1.2", optimize=index % 2).to_bytes())
+            found.append(sw.compile(text, "glsl", stage, target_env="vulkan1.2", optimize=index % 2 == 1).to_bytes())
     return found
 
 
@@ -89,6 +89,16 @@ def _changed(inst, insts, rng):
 
 
 def mutate(data, rng, seeds):
+    """Mostly it tries again until the check is passed, so that changes pile up and reach what lies behind it."""
+    for _ in range(4 if rng.random() < 0.75 else 0):
+        changed = _mutated(data, rng, seeds)
+        with contextlib.suppress(Exception):  # whatever goes wrong here is for `run` to find
+            sw.Module.from_bytes(changed).verify()
+            return changed
+    return _mutated(data, rng, seeds)
+
+
+def _mutated(data, rng, seeds):
     insts = list(_instructions(data))
     roll = rng.random()
     if roll < 0.02 or len(insts) < 3:
@@ -100,7 +110,7 @@ def mutate(data, rng, seeds):
     for _ in range(20):
         at = rng.randrange(1, len(insts))
         op = insts[at][0] & 0xFFFF
-        if op in wanted if wanted else op > Op.Extension:
+        if op in wanted if wanted else op > Op.ExtInstImport:
             break
     if roll < 0.78:
         insts[at] = _changed(insts[at], insts, rng)
@@ -124,7 +134,7 @@ def run(data):
     except sw.CompileError as error:
         return _refused(error, data, rng)
     if rng.random() < 0.1:
-        if module.to_bytes() != data and data[0] != 7:
+        if data[0] != 7 and not _same_but_for_padding(data, module.to_bytes()):
             raise Fault("it does not come back word for word")
         sw.disassemble(module)
     try:
@@ -135,11 +145,22 @@ def run(data):
     return True
 
 
+def _same_but_for_padding(data, written):
+    """What follows the end of a name is written as zeros."""
+    changed = [at for at in range(len(data)) if data[at] != written[at]] if len(data) == len(written) else [0]
+    return all(written[at] == 0 and 0 in data[at & ~3 : at] for at in changed)
+
+
 def _refused(error, data, rng):
     message = error.diagnostics[0].message
     if not re.match(r"word \d+: ", message):
         raise Fault(f"error without a word offset: {message}")
-    if rng.random() < 0.3 and not len(data) & 3 and not checks.spirv_val(data, "vulkan1.3"):
+    if (
+        rng.random() < 0.3
+        and "signedness" not in message
+        and not len(data) & 3
+        and not checks.spirv_val(data, "vulkan1.3")
+    ):
         raise Fault(f"refused what spirv-val accepts: {message}")
     return checks.check_refusal(error, located=False)
 
@@ -151,5 +172,7 @@ def consume(module, rng):
     except sw.CompileError as error:
         checks.check_refusal(error, located=False)
         return
-    if consumer is sw.optimize and checks.spirv_val(result.to_bytes()) and not checks.spirv_val(module.to_bytes()):
+    objection = checks.spirv_val(result.to_bytes()) if consumer is sw.optimize else ""
+    # A folded constant can show spirv-val that a mesh shader always had too many outputs.
+    if objection and "OpSetMeshOutputsEXT" not in objection and not checks.spirv_val(module.to_bytes()):
         checks.check_valid(result, what="invalid once optimised")

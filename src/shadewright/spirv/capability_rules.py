@@ -285,6 +285,8 @@ def non_uniform(needs: Declarations, inst: Inst) -> None:
 
 def built_in(needs: Declarations, which: int, stages: list[int], user: Inst) -> None:
     needs.enumerant("BuiltIn", which, user)
+    if which == BuiltIn.PrimitiveId and ExecutionModel.Fragment in stages and len(stages) > 1:
+        needs.any_capability((Capability.Geometry, Capability.Tessellation, Capability.MeshShadingEXT), user)
     if which != BuiltIn.PointSize and which != BuiltIn.Layer and which != BuiltIn.ViewportIndex:
         return
     for stage in stages:

@@ -43,6 +43,9 @@ class Declarations:
         if capability not in self.capabilities:
             self.capabilities[capability] = user
 
+    def any_capability(self, choices: tuple[int, ...], user: Inst) -> None:
+        self._capability_choices.setdefault(choices, user)
+
     def extension(self, name: str) -> None:
         if name not in self.extensions:
             self.extensions.append(name)
@@ -66,7 +69,7 @@ class Declarations:
             for capability in capabilities:
                 self.capability(capability, user)
         elif capabilities:
-            self._capability_choices.setdefault(capabilities, user)
+            self.any_capability(capabilities, user)
         if version > self.module.version:
             if extensions:
                 self._extension_choices[extensions] = None

@@ -58,6 +58,8 @@ class _Printer:
         return read_u32_le(self.data, index << 2)
 
     def name(self, number: int) -> str:
+        if number >= len(self.names):  # the value of a decoration, given with the opcode for literals
+            return f" !{number}"
         name = self.names[number]
         if not name:
             name = self.names[number] = " %" + str(number)

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from shadewright._shim import Final, final
+from shadewright._shim import TYPE_CHECKING, Final, final
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.spec import Op
 from shadewright.spirv.tables.forms import FORMS
+
+if TYPE_CHECKING:
+    from mypy_extensions import i64
 
 ANY: Final = 0xFFFF
 MAGIC: Final = 0x07230203
@@ -34,10 +37,10 @@ class Form:
     ) -> None:
         self.typed = typed
         self.numbered = numbered  # it has a result id
-        self.ids = ids  # how many ids come first
-        self.literals = literals  # how many literal words follow them; the rest are ids again
-        self.limit = limit  # with more operand words than this, ask `operands.describe`
-        self.least = least  # how many operand words it must have
+        self.ids: i64 = ids  # how many ids come first
+        self.literals: i64 = literals  # how many literal words follow them; the rest are ids again
+        self.limit: i64 = limit  # with more operand words than this, ask `operands.describe`
+        self.least: i64 = least  # how many operand words it must have
         self.last_kind = last_kind  # of a last operand that decides the length, such as ImageOperands
         self.last = last  # that operand's place among the operand words
 
@@ -48,12 +51,13 @@ UNKNOWN: Final = Form(False, False, 0, ANY, ANY, 0, "", 0)
 _BY_OPCODE: Final[list[Form | None]] = [None] * (max(FORMS) + 1)  # filled as opcodes are met
 
 
-def form_of(op: int) -> Form:
-    if op >= len(_BY_OPCODE):
-        return UNKNOWN
-    form = _BY_OPCODE[op]
-    if form is None:
-        form = _BY_OPCODE[op] = Form(*FORMS[op]) if op in FORMS else UNKNOWN
+def form_of(op: i64) -> Form:
+    form = _BY_OPCODE[op] if op < len(_BY_OPCODE) else UNKNOWN
+    return form if form is not None else _first_use(op)
+
+
+def _first_use(op: int) -> Form:
+    form = _BY_OPCODE[op] = Form(*FORMS[op]) if op in FORMS else UNKNOWN
     return form
 
 

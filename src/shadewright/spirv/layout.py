@@ -80,7 +80,8 @@ class Layout:
 class Layouts:
     """Lays out each struct once. Make a new one after changing decorations."""
 
-    def __init__(self) -> None:
+    def __init__(self, packed: bool = False) -> None:
+        self.packed = packed  # decorations count for nothing
         self._structs: dict[Inst, Layout] = {}
 
     def of(self, type: Inst, matrix_stride: int = 0, row_major: bool = False, depth: int = 0) -> Layout:
@@ -100,7 +101,8 @@ class Layouts:
             layout.parts = [part]
             layout.alignment = part.alignment
             layout.count = type.words[0] if type.words else array_length(type)
-            layout.stride = type.decoration(Decoration.ArrayStride, default=round_up(part.size, part.alignment))
+            tight = round_up(part.size, part.alignment)
+            layout.stride = tight if self.packed else type.decoration(Decoration.ArrayStride, default=tight)
             layout.size = layout.count * layout.stride
             layout.matrix_stride = part.matrix_stride
             layout.row_major = part.row_major
@@ -116,7 +118,7 @@ class Layouts:
         strides = [0] * count
         row_major = [False] * count
         for note in type.notes:
-            if 0 <= note.member < count:
+            if 0 <= note.member < count and not self.packed:
                 if note.kind == Decoration.Offset:
                     offsets[note.member] = note.words[0]
                 elif note.kind == Decoration.MatrixStride:

@@ -28,6 +28,8 @@ from shadewright.spirv.tables.forms import PARAMETER_COUNTS
 from shadewright.spirv.words import string_words
 
 if TYPE_CHECKING:
+    from mypy_extensions import i64
+
     from shadewright.spirv.scanner import Places
 
 MAX_INSTRUCTIONS: Final = 2_000_000  # with the decorations that groups give
@@ -56,19 +58,19 @@ class _Reader:
     def __init__(self, data: bytes, places: Places | None) -> None:
         self.data = data
         self.places = places
-        self.count = len(data) >> 2
-        self.at = 0  # the first word of the current instruction
+        self.count: i64 = len(data) >> 2
+        self.at: i64 = 0  # the first word of the current instruction
         self.module = Module(self.word(1))
         self.nodes: list[Inst | None] = []
         self.awaited: list[Inst] = []  # nodes used before their definition
         self.awaited_at: list[int] = []
         self.std450: Inst | None = None
-        self.room = MAX_INSTRUCTIONS
+        self.room: i64 = MAX_INSTRUCTIONS
 
-    def word(self, index: int) -> int:
-        return read_u32_le(self.data, index << 2)
+    def word(self, index: i64) -> i64:
+        return int(read_u32_le(self.data, index << 2))
 
-    def words(self, start: int, end: int) -> list[int]:
+    def words(self, start: i64, end: i64) -> list[int]:
         if end - start == 1:
             return [self.word(start)]
         return [self.word(index) for index in range(start, end)] if start < end else EMPTY
@@ -214,25 +216,28 @@ class _Reader:
             raise self.error("the module ends inside a function")
         self.module.trailer = strays
 
-    def node(self, number: int) -> Inst:
+    def node(self, number: i64) -> Inst:
         if not 0 < number < len(self.nodes):
-            if not 0 < number < self.module.bound:
-                raise self.error(f"%{number} lies outside the id bound, {self.module.bound}")
-            self.nodes += [None] * (min(2 * number, self.module.bound) - len(self.nodes))
+            self.make_room(number)
         node = self.nodes[number]
         if node is None:
             node = self.nodes[number] = Inst(_UNDEFINED, None, EMPTY, EMPTY)
             node.id = number
         return node
 
-    def reference(self, number: int) -> Inst:
+    def make_room(self, number: int) -> None:
+        if not 0 < number < self.module.bound:
+            raise self.error(f"%{number} lies outside the id bound, {self.module.bound}")
+        self.nodes += [None] * (min(2 * number, self.module.bound) - len(self.nodes))
+
+    def reference(self, number: i64) -> Inst:
         node = self.node(number)
         if node.op == _UNDEFINED:
             self.awaited.append(node)
             self.awaited_at.append(self.at)
         return node
 
-    def references(self, start: int, end: int) -> list[Inst]:
+    def references(self, start: i64, end: i64) -> list[Inst]:
         """A list that is written out is allocated once, and no larger than it must be."""
         if end - start == 1:
             return [self.reference(self.word(start))]
@@ -240,12 +245,12 @@ class _Reader:
             return [self.reference(self.word(start)), self.reference(self.word(start + 1))]
         return [self.reference(self.word(index)) for index in range(start, end)]
 
-    def spend(self, instructions: int) -> None:
+    def spend(self, instructions: i64) -> None:
         self.room -= instructions
         if self.room < 0:
             raise self.error(f"the module has more than {MAX_INSTRUCTIONS} instructions")
 
-    def end_of_instruction(self, least: int) -> int:
+    def end_of_instruction(self, least: i64) -> i64:
         self.spend(1)
         end = self.at + (self.word(self.at) >> 16)
         if end > self.count:
@@ -272,10 +277,10 @@ class _Reader:
         if end - start > form.limit or (is_extended(op) and not self.takes_only_ids(start, end)):
             self.irregular_operands(op, inst, start, end)
         elif start < end:
-            first_literal = min(start + form.ids, end)
+            first_literal = start + form.ids if form.ids < end - start else end
             args = inst.args = self.references(start, first_literal)
             if first_literal < end:
-                after_literals = min(first_literal + form.literals, end)
+                after_literals = first_literal + form.literals if form.literals < end - first_literal else end
                 inst.words = self.words(first_literal, after_literals)
                 for index in range(after_literals, end):
                     args.append(self.reference(self.word(index)))

@@ -177,11 +177,13 @@ def _waits_for_use(built_in: int) -> bool:
 
 def _fill_interfaces(module: Module) -> None:
     usage = Usage()
+    candidates = {
+        inst
+        for inst in module.globals
+        if (inst.op == Op.Variable or inst.op == Op.UntypedVariableKHR)
+        and (module.version >= 0x10400 or inst.words[0] in (StorageClass.Input, StorageClass.Output))
+    }
     for entry in module.entry_points:
-        listed = set(entry.args)
-        entry.args = entry.args + [
-            variable
-            for variable in usage.variables(entry.args[0])
-            if variable not in listed
-            and (module.version >= 0x10400 or variable.words[0] in (StorageClass.Input, StorageClass.Output))
-        ]
+        missing = candidates.difference(entry.args)
+        if missing:
+            entry.args = entry.args + [variable for variable in usage.variables(entry.args[0]) if variable in missing]

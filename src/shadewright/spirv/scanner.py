@@ -39,6 +39,7 @@ class Scanner:
     def __init__(self, file: SourceFile) -> None:
         self.file = file
         self.text = file.text
+        self.data = (file.text + "\n").encode("latin-1", "replace")  # a byte for each character is quicker to scan
         self.size: i64 = len(file.text)
         self.kind: i64 = END
         self.start: i64 = 0
@@ -58,17 +59,17 @@ class Scanner:
     def decimal(self, skipped: i64) -> i64:
         """The token as a short decimal number, after `skipped` characters; -1 if it is none."""
         first = self.start + skipped
-        return _decimal(self.text, first, self.end) if 0 < self.end - first <= _MOST_DIGITS else -1
+        return _decimal(self.data, first, self.end) if 0 < self.end - first <= _MOST_DIGITS else -1
 
     def advance(self) -> None:
-        text = self.text
+        data = self.data
         size = self.size
         at = self.start = self.next
         if at >= size:
             self.kind = END
-            self.start = self.end = len(text.rstrip())
+            self.start = self.end = len(self.text.rstrip())
             return
-        first: i64 = ord(text[at])
+        first: i64 = data[at]
         at += 1
         if first == _QUOTE:
             self.kind = STRING
@@ -76,29 +77,29 @@ class Scanner:
         elif _is_punctuation(first):
             self.kind = WORD
         else:
-            while at < size:
-                c: i64 = ord(text[at])
+            while True:
+                c: i64 = data[at]
                 if c <= _EQUALS and (c <= _SPACE or _is_punctuation(c)):
                     break
                 at += 1
             self.kind = ID if first == _PERCENT else RAW if first == _BANG else WORD
-            if first == ord("O") and at - self.start > 2 and ord(text[self.start + 1]) == ord("p"):
-                self.kind = OPCODE if ord("A") <= ord(text[self.start + 2]) <= ord("Z") else WORD
+            if first == ord("O") and at - self.start > 2 and data[self.start + 1] == ord("p"):
+                self.kind = OPCODE if ord("A") <= data[self.start + 2] <= ord("Z") else WORD
         self.end = at
         at = self._skip(at)
-        if first == _PERCENT and at < size and ord(text[at]) == _EQUALS:
+        if first == _PERCENT and at < size and data[at] == _EQUALS:
             self.kind = RESULT
             at = self._skip(at + 1)
         self.next = at
 
     def _skip(self, at: i64) -> i64:
         """Past white space and comments."""
-        text = self.text
+        data = self.data
         size = self.size
         while at < size:
-            c: i64 = ord(text[at])
+            c: i64 = data[at]
             if c == _SEMICOLON:
-                at = text.find("\n", at) + 1 or size
+                at = data.find(b"\n", at) + 1
             elif c <= _SPACE:
                 at += 1
             else:
@@ -106,9 +107,9 @@ class Scanner:
         return at
 
     def _after_string(self, at: i64) -> i64:
-        text = self.text
-        while at < self.size and ord(text[at]) != _QUOTE:
-            at += 2 if ord(text[at]) == _BACKSLASH else 1
+        data = self.data
+        while at < self.size and data[at] != _QUOTE:
+            at += 2 if data[at] == _BACKSLASH else 1
         if at >= self.size:
             raise failure("this string has no closing quote", Token(STRING, '"', self.file, self.start, 0, None))
         return at + 1
@@ -118,11 +119,11 @@ def _is_punctuation(c: i64) -> bool:
     return c == _EQUALS or c == _SEMICOLON or c == _COMMA or c == _OPEN or c == _CLOSE
 
 
-def _decimal(text: str, start: i64, end: i64) -> i64:
+def _decimal(data: bytes, start: i64, end: i64) -> i64:
     """A leading zero makes a number octal, and an id a name."""
     value: i64 = 0
     for at in range(start, end):
-        digit: i64 = ord(text[at]) - _ZERO
+        digit: i64 = data[at] - _ZERO
         if not 0 <= digit <= 9 or (at > start and value == 0):
             return -1
         value = value * 10 + digit
@@ -151,17 +152,19 @@ class Places:
         self.offsets: list[int] = []
         self.tokens: list[Token] = []
         self.ids: dict[str, int] = {}
-        self._cursor = 0
+        self._cursor = -1
 
     def add(self, offset: int, token: Token) -> None:
         self.offsets.append(offset)
         self.tokens.append(token)
 
     def at(self, offset: int) -> Token:
-        """Quick when asked in order."""
-        index = self._cursor if self.offsets[self._cursor] <= offset else 0
-        while index + 1 < len(self.offsets) and self.offsets[index + 1] <= offset:
-            index += 1
+        """Quick when asked for each in turn."""
+        index = self._cursor + 1
+        if index == len(self.offsets) or self.offsets[index] != offset:
+            from bisect import bisect_right
+
+            index = max(bisect_right(self.offsets, offset) - 1, 0)
         self._cursor = index
         return self.tokens[index]
 

@@ -8,13 +8,17 @@ from librt.strings import BytesWriter, read_f32_le, read_u32_le, write_f32_le, w
 
 from shadewright._shim import Final
 
+_ENDINGS: Final = [bytes(4 - used) for used in range(4)]
 _FLOAT_FORMATS: Final = {16: ("<e", "<H"), 64: ("<d", "<Q")}  # for `struct`, which most shaders need not import
 
 
 def string_bytes(text: str) -> bytes:
     """UTF-8, ended by a zero and padded to whole words."""
-    data = text.encode("utf-8", "surrogateescape")
-    return data + b"\0\0\0\0"[len(data) & 3 :]
+    try:
+        data = text.encode()
+    except UnicodeEncodeError:  # it was read from bytes that are not UTF-8
+        data = text.encode("utf-8", "surrogateescape")
+    return data + _ENDINGS[len(data) & 3]
 
 
 def string_words(text: str) -> list[int]:

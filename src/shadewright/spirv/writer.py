@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from librt.strings import BytesWriter, write_u32_le
 
-from shadewright._shim import final
-from shadewright.source.diagnostics import failure
+from shadewright._shim import TYPE_CHECKING, final
+from shadewright.source.diagnostics import CompileError, failure
 from shadewright.spirv.forms import ANY, MAGIC, form_of, has_narrow_selector, is_extended
 from shadewright.spirv.graph import IMPLIED, NAME, NEW, WHOLE, Inst, Module, Note
 from shadewright.spirv.spec import Op
 from shadewright.spirv.words import string_bytes
+
+if TYPE_CHECKING:
+    from mypy_extensions import i64
 
 
 def write(module: Module) -> bytes:
@@ -79,7 +82,7 @@ class _Writer:
         form = form_of(inst.op)
         args = inst.args
         words = inst.words
-        count = len(args) + len(words)
+        count: i64 = len(args) + len(words)
         _start(out, inst.op, count + (1 if form.typed else 0) + (1 if form.numbered else 0))
         if form.typed:
             write_u32_le(out, self.number(inst.result_type))
@@ -172,9 +175,13 @@ def _position(placed: tuple[int, bytes]) -> int:
     return placed[0]
 
 
-def _start(out: BytesWriter, op: int, operand_words: int) -> None:
+def _start(out: BytesWriter, op: i64, operand_words: i64) -> None:
     if operand_words >= ANY:
-        from shadewright.spirv.grammar import op_name
+        raise _too_long(op, operand_words + 1)
+    write_u32_le(out, int((operand_words + 1) << 16 | op))
 
-        raise failure(f"{op_name(op)} would take {operand_words + 1} words; SPIR-V allows {ANY}")
-    write_u32_le(out, (operand_words + 1) << 16 | op)
+
+def _too_long(op: int, words: int) -> CompileError:
+    from shadewright.spirv.grammar import op_name
+
+    return failure(f"{op_name(op)} would take {words} words; SPIR-V allows {ANY}")

@@ -24,11 +24,14 @@ from shadewright.spirv.layout import Layout
 from shadewright.spirv.spec import Decoration, MemoryAccess, MemorySemantics, Op, Scope, StorageClass
 
 _CHAINS = (Op.AccessChain, Op.InBoundsAccessChain)
+_PACKED = (StorageClass.Input, StorageClass.Output, StorageClass.Function, StorageClass.Private)
 _SMALLEST_TABLE = 17  # scalars; a shorter constant array is cheaper in registers
 
 
 def pointee_layout(shader: Shader, pointer: Inst) -> Layout:
-    return shader.types.layout(pointer.result_type.args[0])
+    """The offsets of an output's members are those of transform feedback, and may overlap."""
+    type = pointer.result_type
+    return (shader.types.packed_layout if type.words[0] in _PACKED else shader.types.layout)(type.args[0])
 
 
 def pointer_of(shader: Shader, inst: Inst) -> Pointer:

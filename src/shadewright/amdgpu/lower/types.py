@@ -63,10 +63,11 @@ class Types:
     def __init__(self) -> None:
         self._scalars: dict[Inst, list[str]] = {}
         self.layout = Layouts().of
+        self.packed_layout = Layouts(packed=True).of
 
     def scalars(self, type: Inst) -> list[str]:
         if type not in self._scalars:
-            layout = self.layout(type)
+            layout = self.packed_layout(type)
             if layout.size > MAX_VALUE_BYTES:
                 raise Unsupported(f"a value of more than {MAX_VALUE_BYTES} bytes")
             self._scalars[type] = [scalar for _, scalar in leaves(layout)]

@@ -14,7 +14,7 @@ from shadewright.spirv.graph import Inst, Module, Note
 from shadewright.spirv.spec import ExecutionModel, Op, StorageClass
 from shadewright.spirv.verify.faults import Fault, located
 from shadewright.spirv.verify.functions import check_body, check_header
-from shadewright.spirv.verify.instructions import AHEAD, Checker
+from shadewright.spirv.verify.instructions import AHEAD, GLOBAL_VALUE, Checker
 from shadewright.spirv.verify.signatures import GLOBAL, signature_of
 from shadewright.spirv.verify.types import define_plainly
 
@@ -76,7 +76,6 @@ def _check_declarations(module: Module, checker: Checker) -> None:
     for function in module.functions:
         check_header(function)
         checker.notes(function)
-    _check_globals(module.trailer, checker)
     for section, insts in enumerate(module.preamble() + [module.annotations]):
         for inst in insts:
             if form_of(inst.op) is UNKNOWN or is_note(inst.op):
@@ -127,3 +126,5 @@ def _check_functions(module: Module, checker: Checker) -> None:
     for function in module.functions:
         if function.body:
             check_body(function, checker)
+    checker.here = GLOBAL_VALUE
+    _check_globals(module.trailer, checker)

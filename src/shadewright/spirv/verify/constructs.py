@@ -8,6 +8,9 @@ from shadewright.spirv.verify.faults import Fault
 
 
 def check_constructs(flow: Flow) -> None:
+    for block in flow.blocks:
+        if block.merge is not None:
+            _check_header(block, block.merge)
     # For each header, counting its own construct: the innermost loop, and the innermost loop or switch.
     loops: list[Block | None] = [None] * len(flow.blocks)
     breakable: list[Block | None] = [None] * len(flow.blocks)
@@ -18,7 +21,6 @@ def check_constructs(flow: Flow) -> None:
         loop = loops[inner.index] if inner is not None else None
         nearest = breakable[inner.index] if inner is not None else None
         if block.merge is not None:
-            _check_header(block, block.merge)
             inner = block
             loop = loops[block.index] = block if block.continue_target is not None else loop
             nearest = breakable[block.index] = block if loop is block or last.op == Op.Switch else nearest

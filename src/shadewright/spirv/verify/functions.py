@@ -120,7 +120,11 @@ def _check_phis(joins: list[Inst], flow: Flow, checker: Checker) -> None:
         checked: list[Inst] = EMPTY
         for phi in phis(label):
             parents = phi.args[1::2]
-            if not expected or (parents != checked and (len(parents) != len(expected) or set(parents) != expected)):
+            if (
+                not expected
+                or len(phi.args) & 1
+                or (parents != checked and (len(parents) != len(expected) or set(parents) != expected))
+            ):
                 raise Fault(phi, "must name each block that branches to its own, once")
             checked = parents
             for at, parent in enumerate(parents):

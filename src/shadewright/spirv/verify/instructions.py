@@ -5,7 +5,7 @@ from __future__ import annotations
 from shadewright._shim import EMPTY, Final, final
 from shadewright.spirv.flow import Block
 from shadewright.spirv.graph import Inst
-from shadewright.spirv.spec import Decoration, Op
+from shadewright.spirv.spec import BuiltIn, Decoration, Op
 from shadewright.spirv.verify.faults import Fault
 from shadewright.spirv.verify.signatures import (
     A_TYPE,
@@ -19,7 +19,7 @@ from shadewright.spirv.verify.signatures import (
     signature_of,
     std450_signature,
 )
-from shadewright.spirv.verify.traits import COOPERATIVE, TYPES, UNSIZED, VOID
+from shadewright.spirv.verify.traits import COOPERATIVE, IVEC, TYPES, UNSIZED, VOID, count_of
 
 # The mark of a value says where it was defined. A function's blocks have marks from `first` on, in their flow's order.
 AHEAD: Final = -1 << 20  # a global that is yet to come
@@ -142,11 +142,18 @@ class Checker:
                     problem = "names a member that its target lacks"
             elif note.kind == Decoration.SpecId and inst.op not in _SCALAR_SPECIALISATIONS:
                 problem = "gives a SpecId to what is no scalar specialisation constant"
+            elif note.kind == Decoration.BuiltIn and note.words[0] == BuiltIn.WorkgroupSize and not _is_size(inst):
+                problem = "needs a variable or a vector of three integers as the workgroup's size"
             for arg in note.args:
                 if arg.op == Op.Label or not (arg.type is None or arg.mark == GLOBAL_VALUE or arg.mark == AHEAD):
                     problem = "needs a constant or a global variable as its value"
             if problem:
                 raise Fault(inst, problem, note)
+
+
+def _is_size(inst: Inst) -> bool:
+    type = inst.type
+    return inst.op == Op.Variable or (type is not None and type.mark & IVEC != 0 and count_of(type) == 3)
 
 
 def _describes(name: str) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from shadewright._shim import TYPE_CHECKING, Final
 from shadewright.spirv.graph import Inst
-from shadewright.spirv.spec import Op, Std450, StorageClass
+from shadewright.spirv.spec import ExecutionMode, Op, Std450, StorageClass
 from shadewright.spirv.verify.images import IMAGE_RULES
 from shadewright.spirv.verify.traits import (
     ARRAY,
@@ -240,6 +240,14 @@ def _atomic(inst: Inst) -> str:
     return "" if fits else "needs a pointer to a number"
 
 
+def _mode(inst: Inst) -> str:
+    for arg in inst.args[1:]:
+        is_size = inst.words[0] == ExecutionMode.LocalSizeId
+        if arg.op == Op.Function or (is_size and (arg.type is None or not arg.type.mark & INT)):
+            return "needs integer constants as its values"
+    return ""
+
+
 def _branch_weights(inst: Inst) -> str:
     return "" if len(inst.words) in (0, 2) else "needs two weights or none"
 
@@ -275,6 +283,7 @@ RULES: Final = _by_opcode(
         (_pair, [Op.IAddCarry, Op.ISubBorrow, Op.UMulExtended, Op.SMulExtended]),
         (_atomic, [Op.AtomicLoad, Op.AtomicStore, Op.AtomicExchange]),
         (_branch_weights, [Op.BranchConditional]),
+        (_mode, [Op.ExecutionMode, Op.ExecutionModeId]),
         (_cases, [Op.Switch]),
     ]
 )
