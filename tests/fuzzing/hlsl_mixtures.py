@@ -1,6 +1,7 @@
 """Random HLSL that puts values and types of every kind in every place. Most of it is wrong."""
 
 import re
+from pathlib import Path
 
 from shadewright.front.hlsl.tables.intrinsics import INTRINSICS
 from shadewright.front.hlsl.tables.methods import METHODS, TEXTURE_METHODS
@@ -215,7 +216,7 @@ def _filled(text, rng, depth):
 
 
 def mixture(rng):
-    """A profile and a shader."""
+    """Flags and a shader."""
     profile, head = rng.choice([("ps", "void main()"), ("cs", "[numthreads(4, 1, 1)] void main()")])
     roll = rng.random()
     if roll < 0.5:
@@ -228,7 +229,29 @@ def mixture(rng):
         profile, text = rng.choice(ENTRIES)
         text = PORT + text
     text = _filled(text, rng, rng.choice([1, 1, 2, 3]))
+    return f"-T {profile}_6_8", _with_declarations(text)
+
+
+def corners():
+    """The flags and shaders of hlsl_corners.txt. A line is `stage flags|shader` or `stage flags|globals@statements`."""
+    for line in Path(__file__).with_name("hlsl_corners.txt").read_text(encoding="utf-8").splitlines():
+        head, _, text = line.partition("|")
+        stage, _, flags = head.partition(" ")
+        if "main(" not in text:
+            before, _, statements = text.rpartition("@")
+            entry = (
+                "[numthreads(4, 1, 1)] void main() { %s }"
+                if stage == "cs"
+                else "float4 main() : SV_Target { %s return f4; }"
+            )
+            text = before + entry % statements
+        yield f"-T {stage}_6_8 {flags}", _with_declarations(text)
+
+
+def _with_declarations(text):
+    used = set(re.findall(r"\w+", text))
     for name in reversed(DECLARATIONS):
-        if re.search(rf"\b{name}\b", text):
+        if name in used:
+            used.update(re.findall(r"\w+", DECLARATIONS[name]))
             text = f"{DECLARATIONS[name]}\n{text}"
-    return f"{profile}_6_8", text
+    return text

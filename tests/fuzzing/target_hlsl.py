@@ -61,15 +61,27 @@ def seeds(folder):
     found = [(_flags(path, text), text) for path, text in texts.items()]
     if folder is None:
         found += [(f"-T ps_6_8 {LATEST}", text) for text in sources.strings_in_tests("hlsl/*.py") if " main(" in text]
+        found += [(f"{LATEST} {flags}", text) for flags, text in hlsl_mixtures.corners()]
     return [_seed(flags, text) for flags, text in found if "#include" not in text]
+
+
+def _swap_name(text, rng, seeds):
+    """One use of a variable or type becomes another of the same shader, so that it still parses."""
+    kind = rng.choice([rb"(?<=[\w>] )\w+(?= ?[;=,:)\[])", rb"\b\w+(?= \w+ ?[;=,:)\[])"])
+    names = re.findall(kind, text)
+    uses = [use for use in re.finditer(rb"\w+", text) if use[0] in names]
+    if not uses:
+        return text
+    use = rng.choice(uses[len(uses) // 2 :])
+    return text[: use.start()] + rng.choice(names) + text[use.end() :]
 
 
 def mutate(data, rng, seeds):
     if rng.random() < 0.25:
-        profile, text = hlsl_mixtures.mixture(rng)
-        return _seed(f"-T {profile} {LATEST}", text)
+        flags, text = hlsl_mixtures.mixture(rng)
+        return _seed(f"{LATEST} {flags}", text)
     flags, _, text = data.partition(b"\n")
-    return flags + b"\n" + _mutate_tokens(text, rng, seeds)
+    return flags + b"\n" + rng.choice([_mutate_tokens, _swap_name])(text, rng, seeds)
 
 
 def arguments_of(data):

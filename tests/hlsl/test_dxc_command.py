@@ -88,3 +88,14 @@ def test_registers_can_be_bound_one_by_one(capsys):
 def test_examples(path):
     assert main(["compile", str(path), "-o", "out.spv"]) == 0
     reference.validate(Path("out.spv").read_bytes(), env="vulkan1.1")
+
+
+def test_a_group_of_warnings_can_be_silenced():
+    assert run_dxc(f"{BASE} -WX -Wno-conversion -Fo a.spv") == 0
+    assert run_dxc(f"{BASE} -WX -Wno-unknown-attributes -Fo a.spv") == 1
+
+
+def test_strict_floats(capsys):
+    assert run_dxc(f"{BASE} -Gis -Fo a.spv -Fc -") == 0
+    reference.validate(Path("a.spv").read_bytes(), env="vulkan1.0")
+    assert "SignedZeroInfNanPreserve 32" in capsys.readouterr().out

@@ -59,6 +59,11 @@ STATEMENTS = {
     "abort();": "has no form in SPIR-V",
     "c.x" + " < c.y" * 300 + ";": "nested too deeply",
     "main();": "recursive",
+    "t.mips[0];": "needs two subscripts",
+    "auto x = ResourceDescriptorHeap[0];": "assigned to a resource at once",
+    "float y; auto x = give(y);": "'auto' cannot stand for void",
+    "float a[2][];": "only an array's first size",
+    "GroupMemoryBarrier();": "cannot be used in a pixel shader",
     "(" * 300 + "1" + ")" * 300 + ";": "nested too deeply",
 }
 DECLARATIONS = {
@@ -78,6 +83,16 @@ DECLARATIONS = {
     "Texture2D t : register(q1);": "expected a register",
     "Texture2D<float4x4> t;": "holds up to four numbers",
     "ConstantBuffer<float> c;": "holds a struct",
+    "cbuffer C { [[vk::offset(6)]] float a; };": "not aligned",
+    "struct S { float2 a; [[vk::offset(4)]] float b; }; StructuredBuffer<S> s;": "overlaps",
+    "const int N = 2; float a[N];": "make it static",
+    "groupshared float g; float4 main() : SV_Target { return g; }": "cannot be used in a pixel shader",
+    '[[vk::image_format("rgba8")]] RWTexture2D<uint> t;': "cannot have the format rgba8",
+    "void f(inout uint x) { InterlockedAdd(x, 1); } void g() { uint n = 0; f(n); }": "is used in place",
+    "int g(); int f(int a = g()) { return a; } int g() { return f(); }": "recursive",
+    "template <int64_t N> int f() { return N > 1e9 ? 0 : f<(2 * N + 1) % 999983>() + f<2 * N % 999983>(); } "
+    "static int x = f<1>();": "levels deep",
+    "struct E {}; static E e[1 << 27] = (E[1 << 27])1;": "at most 262144 values",
     "void f(int a = 1, int b) {}": "needs one too",
     "template <int N> struct R { static const int v = R<N + 1>::v; }; static int x = R<0>::v;": "64 levels",
     "template <int N> int f() { return f<N + 1>(); } static int x = f<0>();": "64 levels",

@@ -111,3 +111,23 @@ def test_unread_inputs_are_dropped_and_keep_their_turn():
     kept = {"in.var.B": 2, "in.var.P0": 3, "in.var.P1": 4, "in.var.R": 5}
     assert locations(reflected(source).entry_points[0].inputs) == kept
     assert len(reflected(source, flags="-fspv-preserve-interface").entry_points[0].inputs) == 6
+
+
+def test_packed_locations_are_dxcs():
+    source = """struct V { float4 p : SV_Position; float a : A; double b : B; float2 c[3] : C; float2x2 d : D; float e : E; };
+        V main(float x : X, float y : Y) { return (V)(x + y); }"""
+    (entry,) = reflected(source, "vs_6_0", "-pack-optimized").entry_points
+    assert locations(entry.inputs) == {"in.var.X": 0, "in.var.Y": 1}
+    places = [(each.name[-1], each.location, each.component) for each in entry.outputs if each.location is not None]
+    assert sorted(places) == [
+        *[("A", 0, 0), ("B", 0, 2), ("C", 1, 0), ("C", 2, 0), ("C", 3, 0)],
+        *[("D", 1, 2), ("D", 2, 2), ("E", 3, 2)],
+    ]
+
+
+def test_packed_inputs_carry_their_values(runner):
+    hlsl = """float4 main(float2 a[2] : A, float2x2 m : M) : SV_Target { return float4(a[0] - a[1], m._12, m._21); }"""
+    glsl = """layout(location = 0) in vec2 a0; layout(location = 1) in vec2 a1; layout(location = 0) out vec4 o;
+        layout(location = 0, component = 2) in vec2 m0; layout(location = 1, component = 2) in vec2 m1;
+        void main() { o = vec4(a0 - a1, m0.y, m1.x); }"""
+    assert_twins(runner, hlsl, glsl, flags="-pack-optimized")

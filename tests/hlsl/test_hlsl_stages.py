@@ -1,7 +1,7 @@
 """Entry points of every stage, and their semantics."""
 
 import pytest
-from hlsl_cases import assembly, assert_twins, valid
+from hlsl_cases import assembly, assert_twins, module_of, valid
 
 import shadewright as sw
 from shadewright.front.hlsl.tables.methods import METHODS
@@ -138,3 +138,14 @@ def test_system_values_of_the_plain_stages(name):
     head = "[numthreads(1, 1, 1)]" * (place == "ci")
     text = assembly(f"{head} void main({declared}) {{ x = 1; }}", {"v": "vs", "f": "ps", "c": "cs"}[place[0]] + "_6_8")
     assert description and (f"BuiltIn {built_in}" if built_in else "Location 0") in text
+
+
+def test_a_pixel_shader_may_share_a_struct_that_has_a_point_size():
+    source = """struct V { [[vk::builtin("PointSize")]] float size : PSIZE; float4 c : C; };
+        float4 whole(V v) { return v.c; } float4 main(V v) : SV_Target { return whole(v); }"""
+    assert "PointSize" not in assembly(source)
+
+
+def test_an_exported_function_finds_the_globals_initialized():
+    module = module_of("float gain; static float twice = gain * 2; export float f() { return twice; }", "lib_6_3")
+    assert "OpStore %twice" in sw.disassemble(module)

@@ -14,7 +14,7 @@ from shadewright.front.syntax import EFFECTS, SPECIALIZED, Control, Expr, If, Lo
 from shadewright.front.types import ERROR, F32, SCALAR, is_float, numeric
 from shadewright.source.diagnostics import MAX_SHOWN, failure
 from shadewright.source.token import Token
-from shadewright.spirv.spec import FunctionControl, LoopControl, SelectionControl
+from shadewright.spirv.spec import Capability, FunctionControl, LoopControl, SelectionControl
 from shadewright.spirv.words import float_bits, string_words
 
 if TYPE_CHECKING:
@@ -103,6 +103,7 @@ def _add_attribute(context: Context, qualified: Qualified, qualifier: Qualifier,
             raise failure(f"a declaration has at most {_MOST_REPEATED} attributes", token)
         if name == "vk::ext_capability":
             context.program.capabilities += attribute.numbers
+            context.program.vulkan_memory_model |= attribute.numbers == [Capability.VulkanMemoryModel]
         elif name == "vk::ext_extension":
             context.program.extensions += attribute.texts
 

@@ -39,6 +39,7 @@ from shadewright.front.symbols import TypeName, Variable
 from shadewright.front.syntax import (
     Assign,
     Binary,
+    Block,
     Braces,
     Call,
     Case,
@@ -308,6 +309,8 @@ class HlslChecker(Context):
     def check_control(self, statement: Control) -> None:
         if statement.attributes:
             set_hints(self, statement)
+        if isinstance(statement, Switch):
+            statement.body.statements = _with_labels_outside(statement.body.statements)
         if isinstance(statement, Switch) and self.const_uniforms:
             for case in statement.body.statements:
                 if isinstance(case, Case) and isinstance(case.label, Name):
@@ -319,6 +322,16 @@ class HlslChecker(Context):
     def check_jump(self, jump: Jump) -> None:
         jump.op = self.discard_op
         self.need("@frag", jump.token)
+
+
+def _with_labels_outside(statements: list[Stmt]) -> list[Stmt]:
+    """A switch's label may stand inside braces. Those that declare nothing can go."""
+    found: list[Stmt] = []
+    for statement in statements:
+        inner = statement.statements if isinstance(statement, Block) else EMPTY
+        has_label = any([isinstance(each, Case) for each in inner])
+        found += inner if has_label and not any([isinstance(each, Declaration) for each in inner]) else [statement]
+    return found
 
 
 def signatures(name: str, entry: tuple[str, ...]) -> list[str]:

@@ -8,13 +8,14 @@ from shadewright.front.check.calls import check_call_graph
 from shadewright.front.hlsl.checker import HlslChecker
 from shadewright.front.hlsl.context import Context
 from shadewright.front.hlsl.entry import close_entry
-from shadewright.front.hlsl.functions import settle_references
 from shadewright.front.hlsl.modes import check_needs, reached_from, report_refusals
 from shadewright.front.hlsl.objects import counter_block
 from shadewright.front.hlsl.parser import HlslParser
 from shadewright.front.hlsl.ports import needs_flat
+from shadewright.front.hlsl.references import settle_references
 from shadewright.front.hlsl.registers import add_counter, all_resources, assign_bindings, split_arrays
-from shadewright.front.hlsl.variables import close_block, copy_assigned_uniforms, initialize_on_entry
+from shadewright.front.hlsl.uniforms import close_block, copy_assigned_uniforms
+from shadewright.front.hlsl.variables import initialize_on_entry
 from shadewright.front.lower.program import lower_program
 from shadewright.front.options import Options
 from shadewright.front.preprocessed import Preprocessed
@@ -51,6 +52,15 @@ def _compile(context: Context) -> Module | None:
     if diagnostics.errors:
         return None
     module = lower_program(program)
+    _check_lowered(context, module)
+    if context.options.debug:
+        from shadewright.spirv.debug import add_debug_lines
+
+        add_debug_lines(module, program.language, program.language_version, files[0], files)
+    return module
+
+
+def _check_lowered(context: Context, module: Module) -> None:
     if context.has_texel_atomics:
         from shadewright.front.hlsl.buffers import check_atomic_formats
 
@@ -64,11 +74,6 @@ def _compile(context: Context) -> Module | None:
             from shadewright.front.hlsl.root_signatures import check_registers
 
             check_registers(context, routine)
-    if context.options.debug:
-        from shadewright.spirv.debug import add_debug_lines
-
-        add_debug_lines(module, program.language, program.language_version, files[0], files)
-    return module
 
 
 def parse_only(source: Preprocessed, options: Options, diagnostics: Diagnostics) -> None:
@@ -92,6 +97,12 @@ def finish(context: Context) -> None:
         context.error(node.token, message)
     program.needs_legalizing |= context.whole_arrays > 0
     settle_references(context)
+    _settle_resources(context)
+    _close_entries(context)
+    _ask_of_module(context)
+
+
+def _settle_resources(context: Context) -> None:
     for type in context.aliased_counters:
         type.counter = counter_block(context)
     for resource in list(context.resources.values()) if context.aliased_counters else EMPTY:
@@ -111,6 +122,10 @@ def finish(context: Context) -> None:
     if context.settings.flattens_arrays:
         split_arrays(context)
     copy_assigned_uniforms(context)
+
+
+def _close_entries(context: Context) -> None:
+    program = context.program
     entries: list[Program] = []
     for routine in context.entries:
         entries.append(close_entry(context, routine))
@@ -133,6 +148,10 @@ def finish(context: Context) -> None:
     context.startup.function.calls = [(root, context.source.tokens[0]) for root in roots]
     check_call_graph(context, list(context.routines), context.startup.function)
     program.entries = entries
+
+
+def _ask_of_module(context: Context) -> None:
+    program = context.program
     if context.settings.keeps_bindings:
         program.interface += [resource.variable for resource in all_resources(context)]
     if context.has_nvidia_meshes and any([routine.stage in ("task", "mesh") for routine in context.entries]):

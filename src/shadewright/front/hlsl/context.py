@@ -114,8 +114,8 @@ class Parameter:
 class InputRead:
     """A call that has to reach the pixel shader's input behind its argument. The entry point fills in `result`."""
 
-    def __init__(self, how: str, arguments: list[Expr], result: Compound) -> None:
-        self.how = how
+    def __init__(self, name: str, arguments: list[Expr], result: Compound) -> None:
+        self.name = name
         self.arguments = arguments
         self.result = result
 

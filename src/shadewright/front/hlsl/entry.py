@@ -13,7 +13,7 @@ from shadewright.front.hlsl.objects import is_effect_object
 from shadewright.front.hlsl.ports import Interface, Origin, Port, read, read_all, write
 from shadewright.front.hlsl.specs import orientation_of
 from shadewright.front.hlsl.tables.words import STREAMS
-from shadewright.front.hlsl.variables import add_uniform, declare_resource
+from shadewright.front.hlsl.uniforms import add_uniform, declare_resource
 from shadewright.front.options import STAGES
 from shadewright.front.symbols import IN, OUT, Function, Overloads, Program, Variable
 from shadewright.front.syntax import Block, Declaration, Declarator, Evaluate, Expr, If, Stmt

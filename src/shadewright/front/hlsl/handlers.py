@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from shadewright._shim import EMPTY
+from shadewright._shim import EMPTY, TYPE_CHECKING, Final
 from shadewright.front.check.conversions import coerce, integer_value, number_literal
 from shadewright.front.hlsl import linear
 from shadewright.front.hlsl.context import Context, InputRead
@@ -12,65 +12,64 @@ from shadewright.front.hlsl.numerics import settled_type, spell
 from shadewright.front.hlsl.tables.words import CONSTANTS
 from shadewright.front.symbols import Function, parameter
 from shadewright.front.syntax import RUNTIME, Call, Compound, Expr, Text
-from shadewright.front.types import ERROR, MATRIX, VOID, Type
+from shadewright.front.types import ERROR, MATRIX, U64, VOID, Type, numeric
+from shadewright.source.token import Token
 from shadewright.spirv.spec import MemorySemantics, Scope
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 
 def run_handler(context: Context, call: Call, function: Function, words: list[str], given: list[Type | Expr]) -> Expr:
     """The arguments are converted to the row's types."""
-    name, token, arguments = words[0], call.token, call.arguments
-    if name == "dot":
-        return linear.dot(context, token, arguments[0], arguments[1])
-    if name == "saturate":
-        scalar = function.result.element
-        bounds = [implicit(context, number_literal(token, scalar, bound), function.result) for bound in (0, 1)]
-        return linear.apply(context, token, "NClamp", function.result, [arguments[0], *bounds])
-    if name in ("mul", "transpose", "determinant", "reduce", "clip", "input"):
-        for argument in arguments:
+    name, token = words[0], call.token
+    if name in _ON_NUMBERS:
+        for argument in call.arguments:
             if argument.type.kind > MATRIX:
                 return context.wrong(argument.token, f"'{token.text}' needs numbers, not {spell(argument.type)}")
-        return _on_numbers(context, call, words)
-    if name == "select":
-        return context.expand(token, "c ? a : b", dict(zip("cab", arguments, strict=True)))
-    if name == "printf":
-        return _printf(context, call)
-    if name == "clock":
-        if integer_value(arguments[0]) not in (Scope.Device, Scope.Subgroup):
-            return context.wrong(arguments[0].token, "a clock's scope is vk::DeviceScope or vk::SubgroupScope")
-        return instruction(token, function.result, "ReadClockKHR", {"scope": arguments[0]})
-    if name == "barrier":
-        return _barrier(context, call)
-    if name == "dispatch" or name == "counts":
+        return _ON_NUMBERS[name](context, token, *call.arguments, *words[1:])
+    if name in _ON_CALLS:
+        return _ON_CALLS[name](context, call)
+    if name == "mesh":
         from shadewright.front.hlsl import meshes
 
-        return meshes.dispatch_mesh(context, call) if name == "dispatch" else meshes.set_counts(context, call)
-    if name == "stream":
-        return _stream(context, call)
-    if name in ("raw", "repoint", "get"):
+        return meshes.dispatch_mesh(context, call) if words[1] == "dispatch" else meshes.set_counts(context, call)
+    if name == "pointer":
         from shadewright.front.hlsl.pointers import pointer_call
 
-        return pointer_call(context, call, name, given)
+        return pointer_call(context, call, words[1], given)
     from shadewright.front.hlsl.buffers import buffer_call
 
     return buffer_call(context, call, function, words, given)
 
 
-def _on_numbers(context: Context, call: Call, words: list[str]) -> Expr:
-    name, token, first = words[0], call.token, call.arguments[0]
-    if name == "mul":
-        return linear.multiply(context, token, first, call.arguments[1])
-    if name == "transpose":
-        return linear.transpose(context, token, first)
-    if name == "determinant":
-        return linear.determinant(context, token, first)
-    if name == "reduce":
-        return linear.reduce(context, token, words[1], first)
-    if name == "clip":
-        operands = {"dropped": context.expand(token, "any(x < 0)", {"x": first})}
-        return instruction(token, VOID, f"@discard(dropped, #{context.discard_op})", operands)
+def _saturate(context: Context, token: Token, value: Expr) -> Expr:
+    bounds = [implicit(context, number_literal(token, value.type.element, bound), value.type) for bound in (0, 1)]
+    return linear.apply(context, token, "NClamp", value.type, [value, *bounds])
+
+
+def _clip(context: Context, token: Token, value: Expr) -> Expr:
+    operands = {"dropped": context.expand(token, "any(x < 0)", {"x": value})}
+    return instruction(token, VOID, f"@discard(dropped, #{context.discard_op})", operands)
+
+
+def _clock(context: Context, token: Token, scope: Expr) -> Expr:
+    if integer_value(scope) not in (Scope.Device, Scope.Subgroup):
+        return context.wrong(scope.token, "a clock's scope is vk::DeviceScope or vk::SubgroupScope")
+    return instruction(token, numeric(U64), "ReadClockKHR", {"scope": scope})
+
+
+def _select(context: Context, call: Call) -> Expr:
+    return context.expand(call.token, "c ? a : b", dict(zip("cab", call.arguments, strict=True)))
+
+
+def _input(context: Context, call: Call) -> Expr:
+    first = call.arguments[0]
+    if first.type.kind > MATRIX:
+        return context.wrong(first.token, f"'{call.token.text}' needs numbers, not {spell(first.type)}")
     result = Compound(EMPTY, first)
     result.traits = RUNTIME
-    context.routine.input_reads.append(InputRead(words[1], call.arguments, result))
+    context.routine.input_reads.append(InputRead(call.token.text, call.arguments, result))
     return result
 
 
@@ -115,3 +114,22 @@ def _stream(context: Context, call: Call) -> Expr:
     context.note_call(made.emitters[len(vertex)], call.token)  # it has no body if the entry point has no such stream
     arguments = [stream, *[coerce(context, each, made.content, "to append it") for each in vertex]]
     return arguments[-1] if arguments[-1].type is ERROR else call_of(call.token, made.emitters[len(vertex)], arguments)
+
+
+_ON_NUMBERS: Final[dict[str, Callable[..., Expr]]] = {
+    "dot": linear.dot,
+    "mul": linear.multiply,
+    "transpose": linear.transpose,
+    "determinant": linear.determinant,
+    "reduce": linear.reduce,
+    "saturate": _saturate,
+    "clip": _clip,
+    "clock": _clock,
+}
+_ON_CALLS: Final[dict[str, Callable[[Context, Call], Expr]]] = {
+    "select": _select,
+    "input": _input,
+    "printf": _printf,
+    "barrier": _barrier,
+    "stream": _stream,
+}

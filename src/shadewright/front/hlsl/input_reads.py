@@ -3,7 +3,7 @@ input that their argument was copied from, through members and through the param
 
 from __future__ import annotations
 
-from shadewright._shim import EMPTY
+from shadewright._shim import EMPTY, Final
 from shadewright.front.check.conversions import integer_value
 from shadewright.front.hlsl.context import Context, InputRead, Routine
 from shadewright.front.hlsl.nodes import element_of, instruction, member_of, name_of, swizzle_of
@@ -13,6 +13,13 @@ from shadewright.front.symbols import Variable, decor_value
 from shadewright.front.syntax import Expr, Field, Index, Name
 from shadewright.front.types import F32, array_of
 from shadewright.spirv.spec import Decoration
+
+# The instruction, and HLSL that gives its second operand.
+_INTERPOLATIONS: Final = {
+    "EvaluateAttributeCentroid": ("InterpolateAtCentroid", ""),
+    "EvaluateAttributeAtSample": ("InterpolateAtSample", "at"),
+    "EvaluateAttributeSnapped": ("InterpolateAtOffset", "(float2)(at << 28 >> 28) / 16"),
+}
 
 
 def _source(
@@ -57,7 +64,7 @@ def _resolve(
     if port is None or variable is None or variable.name.startswith("gl_"):
         context.error(token, "this must be one of the pixel shader's own inputs, unchanged, and always the same one")
         return
-    if read.how == "Vertex":
+    if read.name == "GetAttributeAtVertex":
         if not port.is_per_vertex:
             if decor_value(variable.decorations, Decoration.Flat) < 0:
                 context.error(token, "this input must be declared nointerpolation")
@@ -67,12 +74,10 @@ def _resolve(
         value = element_of(name_of(token, variable), read.arguments[1])
     elif variable.type.base == F32 and variable.type.columns == 1:
         operands = {"&input": name_of(token, variable)}
-        if read.how != "Centroid":
-            text = "(float2)(at << 28 >> 28) / 16" if read.how == "Offset" else "at"
+        op, text = _INTERPOLATIONS[read.name]
+        if text:
             operands["at"] = context.expand(token, text, {"at": read.arguments[1]})
-        value = instruction(
-            token, variable.type, f"InterpolateAt{read.how}(&input{', at' * (len(operands) - 1)})", operands
-        )
+        value = instruction(token, variable.type, f"{op}(&input{', at' * (len(operands) - 1)})", operands)
     else:
         context.error(token, "only inputs that are scalars or vectors of 32-bit floats can be evaluated elsewhere")
         return

@@ -117,7 +117,7 @@ def determinant(context: Context, token: Token, matrix: Expr) -> Expr:
     return apply(context, token, "Determinant", shaped(scalar, 0, 0), [to_scalar(matrix, scalar)])
 
 
-def reduce(context: Context, token: Token, op: str, value: Expr) -> Expr:
+def reduce(context: Context, token: Token, value: Expr, op: str) -> Expr:
     """`op` is Any or All."""
     value = to_scalar(value, B1)
     if value.type.kind == SCALAR:
@@ -126,5 +126,5 @@ def reduce(context: Context, token: Token, op: str, value: Expr) -> Expr:
         return apply(context, token, op, BOOL, [value])
     steps = Steps()
     held = steps.hold(value)
-    rows = [reduce(context, token, op, element_at(held, row)) for row in range(value.type.columns)]
+    rows = [reduce(context, token, element_at(held, row), op) for row in range(value.type.columns)]
     return steps.then(_sum(context, token, T.AND_AND if op == "All" else T.BAR_BAR, rows))

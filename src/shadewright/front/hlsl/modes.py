@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from shadewright._shim import EMPTY, Final
+from shadewright.front.check.conversions import assemble
 from shadewright.front.hlsl.context import Attribute, Context, Parameter, Routine
 from shadewright.front.hlsl.tables.attributes import ATTRIBUTES, CHOICES, MESH_TOPOLOGIES, SHADER_STAGES
 from shadewright.front.symbols import Decor, Function, Program, Variable
+from shadewright.front.types import U32, UINT, numeric
 from shadewright.source.token import Token
-from shadewright.spirv.spec import ExecutionMode, StorageClass
+from shadewright.spirv.spec import BuiltIn, Decoration, ExecutionMode, StorageClass
 
 _STAGE_NAMES: Final = {stage: name for name, stage in SHADER_STAGES.items()}
 _REQUIRED: Final = {
@@ -104,14 +106,26 @@ def _check_group(context: Context, stage: str, attributes: dict[str, Attribute],
             f"a {_STAGE_NAMES[stage]} shader's group has at most {_MOST_THREADS[stage]} threads, not {threads}",
         )
     if any([argument.value is None for argument in size.arguments]):
-        mode = Decor(ExecutionMode.LocalSizeId, [])
-        mode.constants = size.arguments
-        program.modes = [mode if other.kind == ExecutionMode.LocalSize else other for other in program.modes]
+        _specialize_group(context, size, program)
     wave = attributes.get("WaveSize")
     if wave is not None and wave.numbers[1:]:
         least, most, best = wave.numbers[0], wave.numbers[1], wave.numbers[-1]
         if not least <= best <= most:
             context.error(wave.token, "'WaveSize' takes the least size, the largest, and then one between them")
+
+
+def _specialize_group(context: Context, size: Attribute, program: Program) -> None:
+    sizes = [context.cast(argument, UINT) for argument in size.arguments]
+    if program.spirv_version >= 0x10600 or len(context.entries) > 1:
+        mode = Decor(ExecutionMode.LocalSizeId, [])
+        mode.constants = sizes
+        program.modes = [mode if other.kind == ExecutionMode.LocalSize else other for other in program.modes]
+        return
+    # Before Vulkan 1.3, one constant sets the size for the whole module.
+    variable = Variable("gl_WorkGroupSize", size.token, numeric(U32, 3), StorageClass.Private)
+    variable.initializer, variable.specialized = assemble(size.token, variable.type, sizes), True
+    variable.decorate(Decoration.BuiltIn, [BuiltIn.WorkgroupSize])
+    program.interface.append(variable)
 
 
 def _set_primitive(context: Context, routine: Routine, program: Program) -> None:

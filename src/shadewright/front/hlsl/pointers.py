@@ -9,13 +9,17 @@ from shadewright.front.hlsl.numerics import settled_type, spell
 from shadewright.front.hlsl.objects import block_of, is_data, new_member, register, type_key
 from shadewright.front.hlsl.packing import STORAGE
 from shadewright.front.syntax import GUARDED, RUNTIME, Call, Convert, Expr, Field
-from shadewright.front.types import ERROR, REFERENCE, SCALAR, U64, UINT, Type, numeric
+from shadewright.front.types import ERROR, FOREIGN, REFERENCE, SCALAR, U64, UINT, Type, numeric
 from shadewright.source.token import Token
 
 
 def pointer_type(context: Context, token: Token, content: Type, alignment: int) -> Type:
     """An alignment of 0 promises no more than each scalar's own."""
-    if not is_data(content) or alignment & alignment - 1 or alignment >> 32:
+    if (
+        not (is_data(content) or (content.kind == FOREIGN and content.op))
+        or alignment & alignment - 1
+        or alignment >> 32
+    ):
         return context.wrong(
             token, "a buffer pointer needs a type of numbers, and a power of two as its alignment"
         ).type
@@ -25,7 +29,7 @@ def pointer_type(context: Context, token: Token, content: Type, alignment: int) 
         pointer = context.builtin_types[key] = Type(REFERENCE, f"vk::BufferPointer<{spell(content)}>")
         members = [new_member(context, "value", content, None, "")]
         pointer.inner = block_of(context, f"type.BufferPointer.{spell(content)}", members, STORAGE)
-        pointer.alignment = alignment or 1
+        pointer.alignment = alignment or (4 if content.kind == FOREIGN else 1)
         register(context, pointer, "vk::BufferPointer", "pointer", "", content)
     return pointer
 

@@ -348,19 +348,19 @@ INTRINSICS: dict[str, tuple[str, ...]] = {
     ),
     "EvaluateAttributeCentroid": (
         "An input's value at the covered centre.",
-        "any (any input); ; @frag; !input Centroid",
+        "any (any input); ; @frag; !input",
     ),
     "EvaluateAttributeAtSample": (
         "An input's value at a sample.",
-        "any (any input, uint sample); ; @frag; !input Sample",
+        "any (any input, uint sample); ; @frag; !input",
     ),
     "EvaluateAttributeSnapped": (
         "An input's value at an offset in sixteenths of a pixel.",
-        "any (any input, int2 offset); ; @frag; !input Offset",
+        "any (any input, int2 offset); ; @frag; !input",
     ),
     "GetAttributeAtVertex": (
         "A nointerpolation input's value at one vertex of the triangle.",
-        "any (any input, uint vertex); ; @frag; !input Vertex",
+        "any (any input, uint vertex); ; @frag; !input",
     ),
     "IsHelperLane": ("Whether this lane runs only to give derivatives.", "bool (); ; @frag; IsHelperInvocationEXT"),
     "DebugBreak": ("Stops a debugger here.", "void (); ; ; NonSemantic.DebugBreak#1"),
@@ -425,11 +425,11 @@ INTRINSICS: dict[str, tuple[str, ...]] = {
     },
     "SetMeshOutputCounts": (
         "Says how many vertices and primitives the group writes.",
-        "void (uint vertices, uint primitives); ; @mesh; !counts",
+        "void (uint vertices, uint primitives); ; @mesh; !mesh counts",
     ),
     "DispatchMesh": (
         "Launches groups of the mesh shader with a payload, and ends this shader.",
-        "void (uint x, uint y, uint z, any payload); ; @task ends; !dispatch",
+        "void (uint x, uint y, uint z, any payload); ; @task ends; !mesh dispatch",
     ),
     "TraceRay": (
         "Sends a ray through a scene, and runs the shaders of what it meets.",
@@ -487,16 +487,16 @@ INTRINSICS: dict[str, tuple[str, ...]] = {
     "vk::ReadClock": ("A counter that rises with time.", "uint64_t (const uint scope); ; ; !clock"),
     "vk::RawBufferLoad": (
         "Reads a value at a device address.",
-        "any (uint64_t address); ; ; !raw",
-        "any (uint64_t address, const uint alignment); ; ; !raw",
+        "any (uint64_t address); ; ; !pointer raw",
+        "any (uint64_t address, const uint alignment); ; ; !pointer raw",
     ),
     "vk::RawBufferStore": (
         "Writes a value at a device address.",
-        "void (uint64_t address, any value); ; ; !raw",
-        "void (uint64_t address, any value, const uint alignment); ; ; !raw",
+        "void (uint64_t address, any value); ; ; !pointer raw",
+        "void (uint64_t address, any value, const uint alignment); ; ; !pointer raw",
     ),
-    "vk::static_pointer_cast": ("A buffer pointer to a base type.", "any (any pointer); ; ; !repoint"),
-    "vk::reinterpret_pointer_cast": ("A buffer pointer to another type.", "any (any pointer); ; ; !repoint"),
+    "vk::static_pointer_cast": ("A buffer pointer to a base type.", "any (any pointer); ; ; !pointer repoint"),
+    "vk::reinterpret_pointer_cast": ("A buffer pointer to another type.", "any (any pointer); ; ; !pointer repoint"),
 }
 # Direct3D has these, and Vulkan has nothing that they could become. Name: (description, result)
 ONLY_DIRECT3D = {

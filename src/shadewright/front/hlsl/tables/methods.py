@@ -167,7 +167,7 @@ METHODS: dict[str, dict[str, tuple[str, ...]]] = {
         "Append": ("Adds a vertex to the current strip.", "void (any self, any vertex); ; @geom; !stream"),
         "RestartStrip": ("Ends the current strip.", "void (any self); ; @geom; !stream"),
     },
-    "pointer": {"Get": ("The value at this address.", "any (any self); ; ; !get")},
+    "pointer": {"Get": ("The value at this address.", "any (any self); ; ; !pointer get")},
     "query": {
         "TraceRayInline": (
             "Starts a search along a ray.",
