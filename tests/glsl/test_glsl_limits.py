@@ -69,6 +69,7 @@ COMPILED = {
         "colour = vec4(f200());",
         "int f0() { return 1; }" + numbered("int fNEXT() { return fTHIS(); }", 2_000),
     ),
+    "nested calls": (2, "colour = vec4(" + "abs(" * 190 + "n - 2" + ")" * 191 + ";"),
     "specialisation constants": (3_001, "colour = vec4(c3000);", numbered("const int cNEXT = cTHIS + 1;", 3_000)),
     "lengths that double": (
         1,

@@ -7,8 +7,7 @@ from __future__ import annotations
 
 from shadewright._shim import Final
 from shadewright.front import tokens as T
-from shadewright.front.limits import MAX_NESTING as MAX_NESTING
-from shadewright.front.limits import MAX_OPERANDS
+from shadewright.front.limits import MAX_NESTING, MAX_OPERANDS
 from shadewright.front.syntax import (
     SEQUENCE,
     Assign,
@@ -170,19 +169,22 @@ class ExpressionParser:
         while True:
             kind = self.token.kind
             if kind == T.DOT:
+                self.deepen()  # each step goes on top of all that the operand holds
                 self.advance()
                 operand = self.member(operand)
             elif kind == T.LEFT_PAREN:
+                self.deepen()
                 self.advance()
                 operand = Call(operand.token, operand, self.arguments())
             elif kind == T.LEFT_BRACKET:
+                self.deepen()
                 operand = Index(self.token, operand, self.bracketed())
             elif kind == T.PLUS_PLUS or kind == T.MINUS_MINUS:
+                self.deepen()
                 operand = step = Assign(self.advance(), operand, None)
                 step.postfix = True
             else:
                 return operand
-            self.deepen()  # the step goes on top of all that the operand holds
 
     def bracketed(self) -> Expr:
         opening = self.advance()

@@ -9,10 +9,10 @@ from shadewright.front.check.conversions import integer_value, number_literal
 from shadewright.front.glsl.context import Context
 from shadewright.front.glsl.features import STAGE_NAMES
 from shadewright.front.glsl.type_names import spell
-from shadewright.front.symbols import Function
+from shadewright.front.symbols import Function, decor_value
 from shadewright.front.syntax import RUNTIME, Call, Expr
 from shadewright.front.types import ARRAY, SCALAR, VECTOR, Type
-from shadewright.spirv.spec import MemorySemantics, Scope
+from shadewright.spirv.spec import ExecutionMode, MemorySemantics, Scope
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -247,9 +247,16 @@ def _interlock(arguments: _Arguments) -> None:
     context.interlock_calls = [*context.interlock_calls[:2], arguments.name]
 
 
+def _mesh_counts(arguments: _Arguments) -> None:
+    for name, mode in (("vertices", ExecutionMode.OutputVertices), ("primitives", ExecutionMode.OutputPrimitivesEXT)):
+        most = decor_value(arguments.context.program.modes, mode)
+        arguments.demand(name, most < 0 or arguments.number(name) <= most, f"be at most max_{name}")
+
+
 _RULES: Final[dict[str, Callable[[_Arguments], None]]] = {
     "beginInvocationInterlockARB": _interlock,
     "endInvocationInterlockARB": _interlock,
+    "SetMeshOutputsEXT": _mesh_counts,
     "saturatedConvertEXT": _saturated,
     "coopMatMulAdd": _matrix_product,
     "coopMatMulAddNV": _matrix_product,

@@ -351,6 +351,7 @@ def _redeclare_builtin(
         original.access = member.access
         members.append(original)
     variable = declare_builtin_block(context, token, instance, members)
+    variable.token = variable.token or token
     variable.decorations = decorations
     if qualified.storage == "out":
         variable.decorations += capture_decorations(context, qualified, any([member.offset >= 0 for member in stated]))

@@ -36,9 +36,11 @@ from shadewright.front.types import (
     same_type,
 )
 from shadewright.source.token import Token
+from shadewright.spirv.spec import Op
 
 _TO_UNSIGNED: Final = "400 ARB_gpu_shader5 EXT_shader_implicit_conversions explicit_types"
 _PROMOTION: Final = 1
+_COOPERATIVE_MATRICES: Final = (Op.TypeCooperativeMatrixKHR, Op.TypeCooperativeMatrixNV)
 _NEXT_FLOAT: Final = {types.F16: F32, F32: F64, BF16: F32, types.E4M3: types.F16, types.E5M2: types.F16}
 
 
@@ -83,6 +85,8 @@ def _common_base(context: Context, a: int, b: int) -> int:
 def type_unary(context: Context, node: Unary) -> None:
     type, operator = node.operand.type, node.token.kind
     op = unary_opcode(T.MINUS if operator == T.PLUS else operator, type.base) if type.kind <= COOPERATIVE else 0
+    if operator == T.TILDE and type.op in _COOPERATIVE_MATRICES:
+        op = 0
     if not op or (operator == T.BANG and type is not BOOL) or type.base >= BF16:
         hint = "; use not()" if type.base == B1 and operator == T.BANG else ""
         context.error(node.token, f"'{node.token.text}' cannot be applied to {spell(type)}{hint}")
@@ -161,6 +165,8 @@ def check_whole_use(context: Context, token: Token, type: Type) -> None:
 
 def _numeric_result(context: Context, node: Binary) -> Type:
     left, right, operator = node.left.type, node.right.type, node.operator
+    if operator > T.SLASH and (left.op in _COOPERATIVE_MATRICES or right.op in _COOPERATIVE_MATRICES):
+        return ERROR
     if operator == T.SHIFT_LEFT or operator == T.SHIFT_RIGHT:
         node.op = binary_opcode(operator, left.base)
         fits = right.kind == SCALAR or (right.kind == left.kind and right.rows == left.rows)

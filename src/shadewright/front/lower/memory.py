@@ -267,7 +267,7 @@ def pointer_to(emitter: Emitter, place: Place) -> Inst:
 def _is_open_ended(type: Type) -> bool:
     if type.kind == ARRAY:
         return not type.length or _is_open_ended(type.element)
-    return type.is_block and any([_is_open_ended(member.type) for member in type.members])
+    return type.is_block and type.address_space < 0 and any([_is_open_ended(member.type) for member in type.members])
 
 
 def load(emitter: Emitter, place: Place) -> Inst:
