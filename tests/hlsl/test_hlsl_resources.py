@@ -228,3 +228,11 @@ def test_samples_attachments_residency_heaps_and_ordered_views():
             return CheckAccessFullyMapped(status) ? o : 0; }"""
     )
     assert text.count("OpImageSparseSampleImplicitLod") == 2 and "PixelInterlockOrderedEXT" in text
+
+
+def test_an_array_of_arrays_of_textures_is_one_long_array(runner):
+    hlsl = "Texture2D t[2][3]; float4 main(float4 v : A) : SV_Target { return t[1][0][v.xy] - t[0][2][v.xy] / 2; }"
+    glsl = f"""#extension GL_EXT_samplerless_texture_functions : require
+        layout(binding = 0) uniform texture2D t[6]; {PIXEL}
+        void main() {{ ivec2 p = ivec2(uvec2(v.xy)); o = texelFetch(t[3], p, 0) - texelFetch(t[2], p, 0) / 2; }}"""
+    assert_twins(runner, hlsl, glsl)

@@ -10,13 +10,23 @@ from shadewright.front.hlsl.context import Context, Scope
 from shadewright.front.hlsl.conversions import contents, field_of, to_scalar
 from shadewright.front.hlsl.linear import cell_of
 from shadewright.front.hlsl.lookup import FieldName, find, find_in
-from shadewright.front.hlsl.nodes import Steps, assignment, element_at, element_of, incoming_value, member_of, unsigned
+from shadewright.front.hlsl.nodes import (
+    Steps,
+    assignment,
+    element_at,
+    element_of,
+    incoming_value,
+    member_of,
+    name_of,
+    unsigned,
+)
 from shadewright.front.hlsl.numerics import height_of, scalar_of, settled, shaped, spell, vector_of, width_of
 from shadewright.front.hlsl.operators import as_index
+from shadewright.front.hlsl.registers import stand_in_for
 from shadewright.front.hlsl.specs import value_of
 from shadewright.front.hlsl.textures import texture_member, texture_subscript
-from shadewright.front.syntax import EFFECTS, GUARDED, RUNTIME, Expr, Field, Index, Name
-from shadewright.front.types import ARRAY, ERROR, FOREIGN, IMAGE, MATRIX, REFERENCE, STRUCT
+from shadewright.front.syntax import EFFECTS, GUARDED, RUNTIME, Expr, Field, Index, Missing, Name
+from shadewright.front.types import ARRAY, ERROR, FOREIGN, IMAGE, MATRIX, REFERENCE, STRUCT, array_of
 
 _LONGEST_SWIZZLE: Final = 4
 
@@ -129,7 +139,11 @@ def subscript(context: Context, node: Index) -> Expr | None:
         context.whole_arrays -= 1
     if context.mesh_places and node.operand in context.mesh_places:
         return _into_mesh(context, check_index(context, node))
+    if holder.has_handle and isinstance(node.operand, Index) and not context.settings.flattens_arrays:
+        return _in_nested_resources(context, check_index(context, node))
     if context.mesh_arrays and isinstance(node.operand, Name) and node.operand.variable in context.mesh_arrays:
+        if check_index(context, node).type is ERROR:
+            return Missing(node.token)
         from shadewright.front.hlsl.meshes import mesh_place
 
         assert node.operand.variable is not None
@@ -146,6 +160,25 @@ def subscript(context: Context, node: Index) -> Expr | None:
     if element.type is not ERROR:
         element.type = shaped(scalar_of(holder), 0, width if height else 0)
     return element
+
+
+def _in_nested_resources(context: Context, element: Expr) -> Expr:
+    """Vulkan's arrays of descriptors have one dimension, so `t[i][j]` is an element of a longer array."""
+    steps: list[Index] = []
+    root = element
+    while isinstance(root, Index) and root.operand.type.kind == ARRAY:
+        steps.append(root)
+        root = root.operand
+    resource = context.resources.get(root.variable) if isinstance(root, Name) and root.variable is not None else None
+    if resource is None or element.type not in context.objects:
+        return element
+    index = steps.pop().index
+    length = root.type.length
+    for step in reversed(steps):
+        size = step.operand.type.length
+        operands = {"outer": index, "size": unsigned(step.token, size), "inner": step.index}
+        index, length = context.expand(step.token, "outer * size + inner", operands), length * size
+    return element_of(name_of(root.token, stand_in_for(resource, element.type, array_of(element.type, length))), index)
 
 
 def _is_last_in_buffer(array: Expr) -> bool:

@@ -172,7 +172,7 @@ class Resource:
         self.space = -1
         self.role = ""  # a key of HlslOptions.places
         self.owner: Resource | None = None  # of a counter
-        self.shapes: dict[Type, Resource] = {}  # of a plain `sampler`: each kind that it is used as, on its binding
+        self.stand_ins: dict[Type, Resource] = {}  # for a plain `sampler`, or an array of arrays
 
 
 @final

@@ -106,6 +106,7 @@ def _parameter(context: Context, declaration: Declaration) -> Parameter:
             context.error(token, "an output cannot be const or uniform")
     if declarator is not None and declarator.initializer is not None:
         _set_default(context, parameter, declarator.initializer)
+    context.program.needs_legalizing |= variable.mode == IN_PLACE
     variable.precision = precision_of(type) if type.variant else 0
     if type.kind >= ARRAY:
         _pass_object(context, variable)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from shadewright.front.hlsl.context import Context, Resource
+from shadewright.front.hlsl.context import Context
 from shadewright.front.hlsl.modes import reached_from
 from shadewright.front.hlsl.nodes import element_of, name_of, stand_in
+from shadewright.front.hlsl.registers import stand_in_for
 from shadewright.front.symbols import IN, Variable
 from shadewright.front.syntax import Expr, Index, Name
 from shadewright.front.types import ARRAY, IMAGE, OPAQUE, Type, innermost, with_innermost
@@ -26,7 +27,9 @@ def _shaped(context: Context, sampler: Expr, type: Type) -> Expr | None:
     if variable is None:
         return None
     if variable in context.resources:
-        return name_of(sampler.token, _shaped_global(context.resources[variable], type))
+        return name_of(
+            sampler.token, stand_in_for(context.resources[variable], type, with_innermost(variable.type, type))
+        )
     # The other mentions so far are of a plain sampler. Each is a fault until it too is used as this kind.
     refusals, fault = context.routine.refusals, (_message(type), variable.token or sampler.token)
     if innermost(variable.type) is type and fault in refusals:
@@ -41,17 +44,6 @@ def _shaped(context: Context, sampler: Expr, type: Type) -> Expr | None:
 
 def _message(kind: Type) -> str:
     return f"for SPIR-V, a sampler that is used as a {kind.name} here must be declared as one"
-
-
-def _shaped_global(resource: Resource, type: Type) -> Variable:
-    plain = resource.variable
-    plain.mentions -= 1
-    if type not in resource.shapes:
-        variable = Variable(plain.name, plain.token, with_innermost(plain.type, type), plain.storage)
-        variable.type.runtime_sized, variable.is_const = plain.type.runtime_sized, True
-        shaped = resource.shapes[type] = Resource(variable, resource.qualified, resource.letter)
-        shaped.register, shaped.space = resource.register, resource.space
-    return resource.shapes[type].variable
 
 
 def _can_change(context: Context, variable: Variable, type: Type) -> bool:

@@ -88,13 +88,25 @@ def add_resource(context: Context, resource: Resource) -> None:
         add_counter(context, resource)
 
 
+def stand_in_for(resource: Resource, element: Type, type: Type) -> Variable:
+    """A variable of a type that SPIR-V has, on the resource's binding. It takes over one mention."""
+    declared = resource.variable
+    declared.mentions -= 1
+    if element not in resource.stand_ins:
+        variable = Variable(declared.name, declared.token, type, declared.storage)
+        type.runtime_sized, variable.is_const, variable.access = declared.type.runtime_sized, True, declared.access
+        other = resource.stand_ins[element] = Resource(variable, resource.qualified, resource.letter)
+        other.register, other.space = resource.register, resource.space
+    return resource.stand_ins[element].variable
+
+
 def all_resources(context: Context) -> list[Resource]:
-    """With each plain `sampler` replaced by the kinds that it is used as."""
+    """With stand-ins in the place of what they replace."""
     found: list[Resource] = []
     for resource in context.resources.values():
-        if not resource.shapes or resource.variable.mentions:
+        if resource.variable.mentions or not (resource.stand_ins or _is_nested(context, resource.variable.type)):
             found.append(resource)
-        found += resource.shapes.values()
+        found += resource.stand_ins.values()
     return found
 
 
@@ -199,6 +211,11 @@ class _Binder:
             self.context.error(variable.token, f"no -fvk-bind-register is given for {register} in space {space}")
 
 
+def _is_nested(context: Context, type: Type) -> bool:
+    is_flattened = context.settings.flattens_arrays or innermost(type) not in context.objects
+    return type.kind == ARRAY and type.element.kind == ARRAY and not is_flattened
+
+
 def _check_use(context: Context, resource: Resource) -> None:
     variable, attributes = resource.variable, resource.qualified.attributes
     if (
@@ -207,12 +224,8 @@ def _check_use(context: Context, resource: Resource) -> None:
         and "vk::input_attachment_index" not in attributes
     ):
         context.error(variable.token, f"'{variable.name}' needs [[vk::input_attachment_index(...)]]")
-    type = variable.type
-    is_nested = type.kind == ARRAY and type.element.kind == ARRAY and innermost(type).kind != STRUCT
-    if variable.used and is_nested and not context.settings.flattens_arrays:
-        context.error(
-            variable.token, "Vulkan's arrays of resources have one dimension; -fspv-flatten-resource-arrays allows more"
-        )
+    if variable.mentions and _is_nested(context, variable.type):
+        context.error(variable.token, f"each use of '{variable.name}' must index all its dimensions")
     if context.settings.flattens_arrays and variable.type.runtime_sized and not resource.role:
         context.error(variable.token, f"'{variable.name}' has no size, so its elements cannot each get a binding")
 
@@ -261,8 +274,8 @@ def assign_bindings(context: Context) -> None:
     else:
         binder.bind_rest([resource for resource in resources if not binder.bind_stated(resource)])
     for resource in resources:
-        for shaped in resource.shapes.values():
-            shaped.variable.decorations = resource.variable.decorations
+        for other in resource.stand_ins.values():
+            other.variable.decorations = resource.variable.decorations
         if resource.owner is not None and context.settings.reflects:
             decor = Decor(Decoration.CounterBuffer, [])
             decor.constants = [name_of(context.source.tokens[0], resource.variable)]
