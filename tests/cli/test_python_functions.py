@@ -130,6 +130,11 @@ def test_a_profile_implies_hlsl_and_any_bytes_are_text():
     )
 
 
+def test_any_true_value_is_a_switch():
+    module = sw.compile(VERTEX, stage="vert", entry=None, include_dirs=None, optimize=1, debug=0)
+    assert sw.to_glsl(module, vulkan=1, flip_y=1) == sw.to_glsl(module, vulkan=True, flip_y=True) != sw.to_glsl(module)
+
+
 def test_the_content_settles_what_a_name_leaves_open():
     write({"a.psh": "float4 main() : SV_Target { return 1; }", "a.vsh": VERTEX})
     Path("a.bin").write_bytes(sw.compile(FRAGMENT).to_bytes())

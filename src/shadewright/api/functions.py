@@ -1,6 +1,7 @@
 """The public functions. None changes the module that it is given, and each may be called from any thread.
 
-This module stays uncompiled, so that `help()` and editors see its signatures.
+This module stays uncompiled, so that `help()` and editors see its signatures. Compiled code takes only a true
+bool for a switch, hence the conversions.
 """
 
 from __future__ import annotations
@@ -60,7 +61,7 @@ def compile(
     unit = _unit(os.fspath(path), text, lang, stage, entry, defines, include_dirs, target_env, confine=True, **more)
     unit.fallback_stage = "" if unit.options.hlsl_profile else "frag"
     with WORKING:
-        return compile_or_raise([unit], optimize)[0]
+        return compile_or_raise([unit], bool(optimize))[0]
 
 
 def compile_file(path: Path, *, optimize: bool = False, **options: Unpack[FileOptions]) -> Module:
@@ -75,7 +76,7 @@ def compile_files(paths: Iterable[Path], *, optimize: bool = False, **options: U
     """Compiles the stages of one pipeline: they must fit together, and the locations and bindings assigned agree."""
     units = [_unit(path, read_file(path), **options) for path in _paths(paths)]
     with WORKING:
-        return compile_or_raise(units, optimize)
+        return compile_or_raise(units, bool(optimize))
 
 
 def _paths(paths: Iterable[Path]) -> list[str]:
@@ -98,7 +99,7 @@ def _unit(
 ) -> Unit:
     data = data if isinstance(data, (str, bytes)) else bytes(memoryview(data))
     options = options_for(path, lang or "", stage or "", profile or "", target_env or "", data)
-    options.entry = entry
+    options.entry = entry or "main"
     options.debug = bool(debug)
     for name, value in (defines or {}).items():
         options.defines[name] = "1" if value is None else str(int(value) if isinstance(value, bool) else value)
@@ -123,7 +124,7 @@ def disassemble(module: Module, *, raw_ids: bool = False) -> str:
     from shadewright.spirv.disassembler import disassemble
 
     with WORKING:
-        return disassemble(module, raw_ids=raw_ids)
+        return disassemble(module, raw_ids=bool(raw_ids))
 
 
 def optimize(module: Module) -> Module:
@@ -165,7 +166,7 @@ def to_hlsl(
     from shadewright.back.hlsl import to_hlsl
 
     with WORKING:
-        return to_hlsl(module, shader_model=str(shader_model), entry=entry, flip_y=flip_y, clip_space=clip_space)
+        return to_hlsl(module, shader_model=str(shader_model), entry=entry, flip_y=bool(flip_y), clip_space=clip_space)
 
 
 def to_glsl(
@@ -181,7 +182,9 @@ def to_glsl(
     from shadewright.back.glsl import to_glsl
 
     with WORKING:
-        return to_glsl(module, version=str(version), vulkan=vulkan, entry=entry, flip_y=flip_y, clip_space=clip_space)
+        return to_glsl(
+            module, version=str(version), vulkan=bool(vulkan), entry=entry, flip_y=bool(flip_y), clip_space=clip_space
+        )
 
 
 def to_wgsl(module: Module, *, entry: str | None = None, flip_y: bool = False, clip_space: str | None = None) -> str:
@@ -189,7 +192,7 @@ def to_wgsl(module: Module, *, entry: str | None = None, flip_y: bool = False, c
     from shadewright.back.wgsl import to_wgsl
 
     with WORKING:
-        return to_wgsl(module, entry=entry, flip_y=flip_y, clip_space=clip_space)
+        return to_wgsl(module, entry=entry, flip_y=bool(flip_y), clip_space=clip_space)
 
 
 def to_amdgpu(module: Module, *, gpu: str = "gfx1030", wave: int | None = None, entry: str | None = None) -> Report:

@@ -29,7 +29,7 @@ def main(argv: list[str]) -> int:
     modules = load_modules(arguments)
     for index, module in enumerate(modules):
         with InFile(arguments.files[index]):
-            module.verify(True)
+            module.verify()
     return int(arguments.has("-Werror") and len(modules[0].warnings) > 0)
 
 

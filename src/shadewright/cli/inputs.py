@@ -80,9 +80,3 @@ def load_modules(arguments: Arguments) -> list[Module]:
     modules = compile_or_raise(load_units(arguments), arguments.has("-O"))
     report(modules[0].warnings)
     return modules
-
-
-def load_module(arguments: Arguments) -> Module:
-    if len(arguments.files) > 1:
-        raise UsageError("this command takes one input file")
-    return load_modules(arguments)[0]
