@@ -41,6 +41,13 @@ SAME = {
         "Texture2D two[2]; two[0] = first; two[1] = second; for (int i = 0; i < 2; i++) c = c * 3 + two[i][int2(i, 1)];",
         "c = first[int2(0, 1)] * 3 + second[int2(1, 1)];",
     ),
+    "local array with indices that vary": (
+        "",
+        "Texture2D two[2]; two[0] = first; two[1] = second; int i = uv.x > 0.5; Texture2D t = two[i]; two[1] = first;"
+        "c = t[int2(0, 1)] * 3 + t.Sample(linear_, uv) + two[n & 1][int2(1, 1)];",
+        "float4 a = first.Sample(linear_, uv), b = second.Sample(linear_, uv);"
+        "c = (uv.x > 0.5 ? second[int2(0, 1)] * 3 + b : first[int2(0, 1)] * 3 + a) + first[int2(1, 1)];",
+    ),
     "copy of a global array": (
         "float4 at(Texture2D all[4], int i) { return all[i][int2(1, 1)] + all[3][int2(0, 0)]; }",
         "c = at(many, n & 3);",
@@ -201,7 +208,10 @@ def test_a_uniform_struct_becomes_one_variable_for_each_resource():
     ("body", "message"),
     [
         ("Texture2D t = first; if (n > 1) t = second; c = t[int2(0, 0)];", "which resource this is cannot be told"),
-        ("Texture2D two[2]; two[0] = first; two[1] = second; c = two[n][int2(0, 0)];", "the index must be a constant"),
+        (
+            "Texture2D all[300]; all[0] = first; all[1] = second; c = all[n][int2(0, 0)];",
+            "the index must be a constant",
+        ),
     ],
 )
 def test_what_cannot_be_resolved_is_an_error(body, message):

@@ -70,7 +70,7 @@ class BlockMerger:
             return
         arms = [arm for arm in header.successors if _is_plain_arm(arm)]
         only_arms = len(header.successors) == 2 and all(
-            [target is merge or target in arms for target in header.successors]
+            target is merge or target in arms for target in header.successors
         )
         if self.flattens and only_arms and flatten(header, merge, self.pool):
             for arm in arms:

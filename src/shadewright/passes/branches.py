@@ -24,7 +24,7 @@ def fold_branch(flow: Flow, block: Block) -> bool:
         return False
     if last.op == Op.Switch:
         target = flow.block(_chosen_case(last))
-        if not all([case is block.merge or _is_entered_plainly(case, block) for case in block.successors]):
+        if not all(case is block.merge or _is_entered_plainly(case, block) for case in block.successors):
             return False
         # The switch itself stays, since nested blocks may break out of it.
         last.args, last.words = [condition, target.label], EMPTY

@@ -71,7 +71,7 @@ class Constants:
         self._numbers: dict[Inst, list[Number] | None] = {}
         self._splats: dict[Inst, float] = {}
         self._storage_only = _storage_only_types(pool.module)
-        self.float_controls = any([mode.words[0] in _FLOAT_CONTROLS for mode in pool.module.modes])
+        self.float_controls = any(mode.words[0] in _FLOAT_CONTROLS for mode in pool.module.modes)
 
     def shape(self, type: Inst) -> Shape | None:
         """None unless the type is a scalar, vector or matrix of booleans, integers or IEEE 754 numbers."""
@@ -126,7 +126,7 @@ class Constants:
             values = self.numbers(inst)
             shape = self.shape(inst.result_type)
             number = math.nan
-            if values and shape is not None and all([repr(value) == repr(values[0]) for value in values]):
+            if values and shape is not None and all(repr(value) == repr(values[0]) for value in values):
                 number = float(values[0] if shape.kind != UINT else signed(int(values[0]), shape.width))
             self._splats[inst] = number
         return self._splats[inst]
@@ -171,15 +171,15 @@ def _is_defined(op: int, result: Shape, values: list[list[Number]]) -> bool:
     if op in (Op.UDiv, Op.SDiv, Op.UMod, Op.SRem, Op.SMod):
         return 0 not in values[1]
     if Op.ShiftRightLogical <= op <= Op.ShiftLeftLogical:
-        return all([0 <= int(value) < result.width for value in values[1]])
+        return all(0 <= int(value) < result.width for value in values[1])
     if op == Op.ConvertFToS or op == Op.ConvertFToU:
         low = -(1 << (result.width - 1)) if op == Op.ConvertFToS else 0
-        return all([low <= int(value) < low + (1 << result.width) for value in values[0]])
+        return all(low <= int(value) < low + (1 << result.width) for value in values[0])
     if Op.BitFieldInsert <= op <= Op.BitFieldUExtract:
         offset, count = int(values[-2][0]), int(values[-1][0])
         return offset >= 0 and count >= 0 and offset + count <= result.width
     if op == STD450 + Std450.Pow:
-        return all([float(value) > 0.0 for value in values[0]])
+        return all(float(value) > 0.0 for value in values[0])
     return True
 
 

@@ -41,7 +41,7 @@ def _without_stale_debug(body: list[Inst]) -> list[Inst]:
         if inst.op == Op.Line or inst.op == Op.NoLine:
             if kept and (kept[-1].op == Op.Line or kept[-1].op == Op.NoLine):
                 kept.pop()
-        elif inst.op == Op.ExtInst and any([arg.op < 0 or arg.mark <= _DEAD for arg in inst.args]):
+        elif inst.op == Op.ExtInst and any(arg.op < 0 or arg.mark <= _DEAD for arg in inst.args):
             remove(inst)
             continue
         kept.append(inst)

@@ -118,7 +118,7 @@ def load_effect(pointer: Inst) -> int:
     storage = root.result_type.words[0]
     if storage == StorageClass.UniformConstant or storage == StorageClass.PushConstant:
         return PURE
-    if storage == StorageClass.Function or storage == StorageClass.Private:
+    if storage == StorageClass.Function or storage == StorageClass.Private or root.op == Op.Undef:
         return READS
     if root.op != Op.Variable or _is_volatile(root):
         return EFFECT

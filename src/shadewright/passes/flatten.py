@@ -26,10 +26,10 @@ def flatten(header: Block, merge: Block, pool: Pool) -> bool:
         return False
     limit = _MOST_HOISTED_ON_REQUEST if control & SelectionControl.Flatten else _MOST_HOISTED
     arms = [label for label in last.args[1:] if label is not merge.label]
-    if not all([_is_cheap(arm, merge.label, limit) for arm in arms]):
+    if not all(_is_cheap(arm, merge.label, limit) for arm in arms):
         return False
     joined = phis(merge.label)
-    if not all([Op.TypeBool <= phi.result_type.op <= Op.TypeVector for phi in joined]):
+    if not all(Op.TypeBool <= phi.result_type.op <= Op.TypeVector for phi in joined):
         return False
     del body[-2:]
     for arm in arms:

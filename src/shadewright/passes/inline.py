@@ -124,7 +124,7 @@ class Inliner:
         labels[0].body[:0] = self._variables
         if self._has_sampled_images:
             repair_uses(Flow(function), self.pool, EMPTY)
-        return any([call.op != Op.FunctionCall for call in chosen])
+        return any(call.op != Op.FunctionCall for call in chosen)
 
     def _is_shallow(self, call: Inst) -> bool:
         if self._levels.get(call.args[0], 0) < MAX_LEVELS:
@@ -146,6 +146,8 @@ class Inliner:
         for inst in body:
             if inst.op == Op.FunctionCall and inst in chosen and self._fits(inst.args[0], block):
                 self._inline(inst, labels)
+            elif inst.op == Op.Variable and labels[-1] is not label:  # some compilers declare one after a call
+                self._variables.append(inst)
             else:
                 labels[-1].body.append(inst)
         if labels[-1] is not block.label:
@@ -163,9 +165,7 @@ class Inliner:
                 self._depths[callee] = max([inner.depth for inner in Flow(callee).blocks])
             if block.depth + self._depths[callee] + _SPARE_DEPTH > MAX_DEPTH:
                 return False
-        return block.continuing is None or all(
-            [successors(label) or is_return(label.body[-1]) for label in callee.body]
-        )
+        return block.continuing is None or all(successors(label) or is_return(label.body[-1]) for label in callee.body)
 
     def _inline(self, call: Inst, labels: list[Inst]) -> None:
         """Continues the last of `labels` with the callee's first block, and appends its others."""

@@ -101,7 +101,7 @@ class Rules:
                 left.append(function)
             for label in function.body:
                 for inst in label.body:
-                    if any([arg.op == Op.Undef and is_handle(arg.result_type) for arg in inst.args]):
+                    if any(arg.op == Op.Undef and is_handle(arg.result_type) for arg in inst.args):
                         module.warnings.append(
                             Diagnostic("warning", "this uses a resource that was never set", inst.origin)
                         )
@@ -122,7 +122,7 @@ def is_held_locally(pointer: Inst) -> bool:
 
 
 def _has_varying_index(inst: Inst) -> bool:
-    return is_chain(inst) and not all([_is_fixed(arg) for arg in inst.args[1:]])
+    return is_chain(inst) and not all(_is_fixed(arg) for arg in inst.args[1:])
 
 
 def has_varying_offset(inst: Inst) -> bool:
@@ -154,7 +154,7 @@ def _explain(inst: Inst) -> str:
     if inst.args and inst.args[0].op == Op.Undef and inst.op not in _CARRIERS:
         return "this uses a buffer that was never set"
     if _has_varying_index(inst):
-        return "the index must be a constant: only a global array of resources may have an index that varies"
+        return "the index must be a constant: this array of resources is too large, or used too freely, for it to vary"
     if inst.op >= Op.ImageSampleImplicitLod and inst.op not in _CARRIERS:
         return f"the {'offset' if has_varying_offset(inst) else 'component'} of this texture access must be a constant"
     return "which resource this is cannot be told before the shader runs; index one global array of resources instead"

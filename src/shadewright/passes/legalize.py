@@ -20,7 +20,7 @@ from shadewright.spirv.spec import Capability
 
 def legalize(module: Module) -> None:
     """Changes the module in place. Raises CompileError for what cannot be resolved."""
-    if any([inst.words == [Capability.BindlessTextureNV] for inst in module.capabilities]):
+    if any(inst.words == [Capability.BindlessTextureNV] for inst in module.capabilities):
         return
     rules = Rules(module)
     if rules.statics or any(rules.offences(function) or rules.bars_calls(function) for function in module.functions):

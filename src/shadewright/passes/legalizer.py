@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from shadewright._shim import EMPTY, Final, final
 from shadewright.passes.constants import index_value, member_type
+from shadewright.passes.dispatch import Dispatcher
 from shadewright.passes.effects import is_chain
 from shadewright.passes.inline import Inliner
 from shadewright.passes.legal_rules import Rules, is_resource_struct
@@ -60,15 +61,16 @@ class Legalizer:
         if is_entry:
             localize(function, rules.statics, self.pool)
             self.retype(function)
-        uses_statics = any([not rules.statics.isdisjoint(inst.args) for label in function.body for inst in label.body])
-        if uses_statics or rules.bars_calls(function) or not self.cure(function):
+        uses_statics = any(not rules.statics.isdisjoint(inst.args) for label in function.body for inst in label.body)
+        if uses_statics or rules.bars_calls(function) or not self.cure(function, is_entry):
             self.incurable.add(function)
 
     def calls_to_inline(self, function: Inst) -> list[Inst]:
         calls = [inst for label in function.body for inst in label.body if inst.op == Op.FunctionCall]
         return [call for call in calls if call.args[0] in self.incurable or self.rules.is_illegal_call(call)]
 
-    def cure(self, function: Inst) -> bool:
+    def cure(self, function: Inst, may_dispatch: bool) -> bool:
+        """A switch is the last resort: until a function has been inlined, its index may yet become a constant."""
         offences = self.rules.offences(function)
         if not offences:
             return True
@@ -84,8 +86,12 @@ class Legalizer:
             earlier, offences = offences, self.rules.offences(function)
             if progress or offences != earlier:
                 continue
-            if not offences or not self.optimizer.unroller.run(function, set(offences)):
+            if not offences:
                 break
+            if not self.optimizer.unroller.run(function, set(offences)):
+                if not may_dispatch or not Dispatcher(self.pool, resources).run(function):
+                    break
+                may_dispatch = False
         repair_uses(Flow(function), self.pool, EMPTY)
         return not self.rules.offences(function)
 

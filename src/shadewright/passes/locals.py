@@ -32,7 +32,7 @@ class Local:
 
     def is_resolved(self) -> bool:
         """Whether an index that kept it in memory has since become a constant."""
-        return any([chain.op < 0 or all([is_constant(arg) for arg in chain.args[1:]]) for chain in self.varying])
+        return any(chain.op < 0 or all(is_constant(arg) for arg in chain.args[1:]) for chain in self.varying)
 
 
 @final

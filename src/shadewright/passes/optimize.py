@@ -35,7 +35,7 @@ def optimize(module: Module, observer: Callable[[str], None] | None = None) -> N
     `observer` is called with the name of each pass when it has run, and may write or inspect the module.
     """
     module.verify(True)
-    if module.opaque or module.is_kernel() or any([inst.words == [Capability.Kernel] for inst in module.capabilities]):
+    if module.opaque or module.is_kernel() or any(inst.words == [Capability.Kernel] for inst in module.capabilities):
         return
     _drop_strays(module)
     remove_unused(module)
@@ -116,7 +116,7 @@ class Optimizer:
         merger = BlockMerger(flow, self.pool, not self.legalizing)
         merger.run()
         self.ran("blocks")
-        return simplifier.unfinished or merger.unfinished or any([local.is_resolved() for local in found.all])
+        return simplifier.unfinished or merger.unfinished or any(local.is_resolved() for local in found.all)
 
     def ran(self, name: str) -> None:
         if self.observer is not None:

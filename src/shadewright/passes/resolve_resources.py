@@ -115,7 +115,7 @@ class Resolver:
             start.op, start.args = Op.CopyObject, [model]
             self.changed = True
             return
-        if not all([_are_alike(leaf, model) for leaf in leaves]):
+        if not all(_are_alike(leaf, model) for leaf in leaves):
             return
         start.op, start.args = model.op, [self.choose(web, leaves, at) for at in range(len(model.args))]
         self.changed = True

@@ -65,13 +65,13 @@ class _Unifier:
                 around[header] = True
                 header = header.parent
         headers = list(around)
-        if self.returns and len(headers) <= _MOST_NESTED_IFS and all([_can_extend(header) for header in headers]):
+        if self.returns and len(headers) <= _MOST_NESTED_IFS and all(_can_extend(header) for header in headers):
             self.extend_ifs(headers)
             self.finish()
             return
         loops = [header for header in headers if header.continue_target is not None]
         self.break_out(loops)
-        self.wrap(any([header.is_switch() for header in headers]))
+        self.wrap(any(header.is_switch() for header in headers))
         self.finish()
         if loops:
             repair_uses(Flow(self.function), self.pool, EMPTY)
@@ -172,4 +172,4 @@ def _can_extend(header: Block) -> bool:
     after = header.merge
     if after is None or header.continue_target is not None or header.is_switch() or len(after.predecessors) > 1:
         return False
-    return all([source is header or source.label.body[-1].op == Op.Branch for source in after.predecessors])
+    return all(source is header or source.label.body[-1].op == Op.Branch for source in after.predecessors)

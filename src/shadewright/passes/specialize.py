@@ -23,7 +23,7 @@ def freeze_specialization(module: Module, values: dict[int, Number] | None = Non
     module.globals = []  # filled as we go, so that a new constant stands before its first use
     folder = Folder(Pool(module))
     for inst in declared:
-        if any([arg.type is None or arg.op in ORDINARY or arg.op == Op.SpecConstantOp for arg in inst.args]):
+        if any(arg.type is None or arg.op in ORDINARY or arg.op == Op.SpecConstantOp for arg in inst.args):
             pass  # it depends on what only the driver knows, such as the length of a cooperative matrix
         elif inst.op in ORDINARY:
             inst.op = ORDINARY[inst.op]

@@ -52,7 +52,7 @@ class Unroller:
             if header.index < start or header.continue_target is None or header.merge is None:
                 continue
             blocks = flow.blocks[header.index : header.merge.index]
-            if asks_to_unroll(header.label) or any([not forced.isdisjoint(block.label.body) for block in blocks]):
+            if asks_to_unroll(header.label) or any(not forced.isdisjoint(block.label.body) for block in blocks):
                 loop = _Loop(blocks, header.continue_target, header.merge, self, room)
                 if loop.plan() and self.spend(len(loop.outcomes) * loop.size):
                     room -= len(loop.outcomes) * loop.size

@@ -161,7 +161,7 @@ class Reflector:
         used = self._usage.variables(inst.args[0])
         reached = set(used)
         interface = list(dict.fromkeys([variable for variable in inst.args[1:] if variable.words] + used))
-        modes = [mode for mode in self.module.modes if mode.args[0] is inst.args[0]]
+        modes = [mode for mode in self.module.modes if mode.args and mode.args[0] is inst.args[0]]
         size, ids = self._workgroup_size(inst.words[0], modes)
         entry = EntryPoint(
             name=name,

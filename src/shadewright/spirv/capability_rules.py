@@ -318,6 +318,6 @@ def device_scope(needs: Declarations) -> None:
     for inst in needs.module.instructions():
         scopes = [arg for arg in inst.args if arg.op == Op.Constant and arg.words == [Scope.Device]]
         if scopes and inst.op != Op.ReadClockKHR:
-            if any([slot.kind == "IdScope" and inst.args[slot.index] in scopes for slot in describe(inst).slots]):
+            if any(slot.kind == "IdScope" and inst.args[slot.index] in scopes for slot in describe(inst).slots):
                 needs.capability(Capability.VulkanMemoryModelDeviceScope, inst)
                 return

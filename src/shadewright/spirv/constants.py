@@ -113,7 +113,7 @@ class Folder:
             return args[1] if scalar_value(args[0]) else args[2]
         values = None
         scalars = [scalar_of(each.type or each) for each in [inst, *args]]  # an operand may be a type
-        if all([each.op == Op.TypeBool or each.op == Op.TypeInt or _is_ieee(each) for each in scalars]):
+        if all(each.op == Op.TypeBool or each.op == Op.TypeInt or _is_ieee(each) for each in scalars):
             operands = [[scalar_value(part) for part in self._parts(arg)] for arg in args]
             values = evaluate(op, _shape(type), [_shape(arg.result_type) for arg in args], operands)
         if values is None:

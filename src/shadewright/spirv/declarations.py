@@ -105,7 +105,7 @@ class Declarations:
                 elif capability not in declared:
                     self._refuse("Capability", capability, row[2], user)
         for names in sorted(self._extension_choices, key=len):
-            if not any([name in self.extensions for name in names]):
+            if not any(name in self.extensions for name in names):
                 self.extension(names[0])
         for name in self.extensions:
             if _EXTENSION_VERSIONS.get(name, 0) > module.version:
@@ -116,12 +116,12 @@ class Declarations:
         """How good a choice it is. Of equals, the table has the best first."""
         if capability in self.capabilities:
             return 4
-        if any([_implies(declared, capability) for declared in self.capabilities]):
+        if any(_implies(declared, capability) for declared in self.capabilities):
             return 3
         row = _CAPABILITIES.get(capability)
         if row is None:
             return 1
-        if any([name in self.extensions for name in row[1]]):
+        if any(name in self.extensions for name in row[1]):
             return 2
         if capability == Capability.MeshShadingEXT and self.module.version < 0x10400:
             return 0
@@ -134,12 +134,12 @@ def _comes_with(capability: int, extension: str) -> bool:
 
 def _implies(capability: int, other: int) -> bool:
     row = _CAPABILITIES.get(capability)
-    return row is not None and any([base == other or _implies(base, other) for base in row[0]])
+    return row is not None and any(base == other or _implies(base, other) for base in row[0])
 
 
 def declare_capability(module: Module, capability: int) -> None:
     """For a capability that no instruction shows the need of. `declare_requirements` adds its extension."""
-    if not any([inst.words[0] == capability for inst in module.capabilities]):
+    if not any(inst.words[0] == capability for inst in module.capabilities):
         module.capabilities.append(Inst(Op.Capability, None, EMPTY, [capability]))
 
 

@@ -215,10 +215,10 @@ class Module:
 
     def is_kernel(self) -> bool:
         """Whether it is OpenCL's, whose control flow need not be structured."""
-        if any([entry.words[0] != ExecutionModel.Kernel for entry in self.entry_points]):
+        if any(entry.words[:1] != [ExecutionModel.Kernel] for entry in self.entry_points):
             return False
-        declared = any([inst.words == [Capability.Kernel] for inst in self.capabilities])
-        return declared or any([inst.words[1:] == [MemoryModel.OpenCL] for inst in self.memory_model])
+        declared = any(inst.words == [Capability.Kernel] for inst in self.capabilities)
+        return declared or any(inst.words[1:] == [MemoryModel.OpenCL] for inst in self.memory_model)
 
     def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, str]:
         """How Jupyter shows it."""

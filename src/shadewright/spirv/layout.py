@@ -46,7 +46,7 @@ def integer_value(constant: Inst) -> int:
 
         constant = default_of(constant)
     type = constant.result_type
-    return words_integer(constant.words, type.words[0], type.words[1:] == [1]) if constant.words else 0
+    return words_integer(constant.words, type.words[0], type.words[-1] == 1) if constant.words else 0
 
 
 @final

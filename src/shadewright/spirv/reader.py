@@ -25,7 +25,7 @@ from shadewright.spirv.graph import IMPLIED, NAME, WHOLE, Inst, Module, Note
 from shadewright.spirv.groups import apply_group
 from shadewright.spirv.spec import ExecutionMode, Op
 from shadewright.spirv.tables.forms import PARAMETER_COUNTS
-from shadewright.spirv.words import string_words
+from shadewright.spirv.words import bytes_string, string_end, string_words
 
 if TYPE_CHECKING:
     from mypy_extensions import i64
@@ -73,6 +73,8 @@ class _Reader:
     def words(self, start: i64, end: i64) -> list[int]:
         if end - start == 1:
             return [self.word(start)]
+        if end - start == 2:
+            return [self.word(start), self.word(start + 1)]
         return [self.word(index) for index in range(start, end)] if start < end else EMPTY
 
     def error(self, message: str) -> CompileError:
@@ -162,10 +164,10 @@ class _Reader:
         target = self.reference(self.word(self.at + 1))
         member = self.word(self.at + 2) if is_member_note(op) else WHOLE
         if op == Op.Name or op == Op.MemberName:
-            stop = self.data.find(b"\0", start << 2, end << 2)
+            stop = string_end(self.data, start << 2, end << 2)
             if stop >> 2 != end - 1:
                 raise self.damaged("its string does not end where the instruction does")
-            note = Note(op, member, NAME, EMPTY, self.data[start << 2 : stop].decode("utf-8", "surrogateescape"))
+            note = Note(op, member, NAME, EMPTY, bytes_string(self.data[start << 2 : stop]))
         else:
             note = Note(op, member, self.word(start), self.words(start + 1, end), "")
             if end - start <= _DECORATION_WORDS.get(note.kind, 0):
@@ -333,8 +335,8 @@ class _Reader:
             inst.words = [ExecutionMode.LocalSizeId]
             return
         if op == Op.EntryPoint:
-            after_name = (self.data.find(b"\0", start + 2 << 2, end << 2) >> 2) + 1
-            if after_name:
+            after_name = (string_end(self.data, start + 2 << 2, end << 2) >> 2) + 1
+            if after_name <= end:
                 inst.words = [self.word(start)] + self.words(start + 2, after_name)
                 inst.args = [self.reference(word) for word in [self.word(start + 1)] + self.words(after_name, end)]
                 return

@@ -27,7 +27,22 @@ def string_words(text: str) -> list[int]:
 
 
 def words_string(words: list[int], start: int = 0) -> str:
-    return words_bytes(words[start:]).partition(b"\0")[0].decode("utf-8", "surrogateescape")
+    data = words_bytes(words[start:] if start else words)
+    return bytes_string(data[: string_end(data, 0, len(data))])
+
+
+def string_end(data: bytes, start: int, limit: int) -> int:
+    """Where the first zero is, or else `limit`."""
+    while start < limit and data[start]:
+        start += 1
+    return start
+
+
+def bytes_string(data: bytes) -> str:
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return data.decode("utf-8", "surrogateescape")
 
 
 def words_bytes(words: list[int]) -> bytes:
@@ -80,6 +95,8 @@ def number_words(bits: int, width: int) -> list[int]:
 
 
 def words_integer(words: list[int], width: int, signed: bool) -> int:
+    if len(words) == 1 and width >= 32 and words[0] <= 0x7FFFFFFF:
+        return words[0]
     bits = words[0] if len(words) == 1 else sum([word << 32 * index for index, word in enumerate(words)])
     bits &= (1 << width) - 1
     return bits - (1 << width) if signed and bits >> (width - 1) else bits

@@ -9,15 +9,16 @@ from __future__ import annotations
 from _thread import allocate_lock
 
 from shadewright._shim import Final
-from shadewright.spirv.forms import SECTIONS, UNKNOWN, form_of, is_note
+from shadewright.spirv.forms import ANNOTATIONS, SECTIONS, UNKNOWN, form_of, is_note
 from shadewright.spirv.graph import Inst, Module, Note
 from shadewright.spirv.spec import ExecutionModel, Op, StorageClass
 from shadewright.spirv.verify.faults import Fault, located
 from shadewright.spirv.verify.functions import check_body, check_header
-from shadewright.spirv.verify.instructions import AHEAD, GLOBAL_VALUE, Checker
+from shadewright.spirv.verify.instructions import AHEAD, DESCRIPTION, GLOBAL_VALUE, Checker
 from shadewright.spirv.verify.signatures import GLOBAL, signature_of
 from shadewright.spirv.verify.types import define_plainly
 
+_ENTRY_POINTS: Final = SECTIONS[Op.EntryPoint]  # up to here, an unknown instruction would be taken for a known one
 _LOCK: Final = allocate_lock()  # the check writes marks
 
 
@@ -57,9 +58,9 @@ def _refuse_unknown(module: Module) -> None:
     for inst in module.instructions():
         if form_of(inst.op) is UNKNOWN:
             raise Fault(inst, "is no instruction that we know")
-        if any([slot.name == "unknown" for slot in describe(inst).slots]):
+        if any(slot.name == "unknown" for slot in describe(inst).slots):
             raise Fault(inst, "has an operand whose meaning we do not know")
-    decorated = next(inst for inst in module.instructions() if any([_takes_ids(note) for note in inst.notes]))
+    decorated = next(inst for inst in module.instructions() if any(_takes_ids(note) for note in inst.notes))
     raise Fault(decorated, "has a decoration whose meaning we do not know")
 
 
@@ -78,15 +79,20 @@ def _check_declarations(module: Module, checker: Checker) -> None:
         checker.notes(function)
     for section, insts in enumerate(module.preamble() + [module.annotations]):
         for inst in insts:
-            if form_of(inst.op) is UNKNOWN or is_note(inst.op):
+            if (form_of(inst.op) is UNKNOWN and section > _ENTRY_POINTS) or (
+                is_note(inst.op) and section == ANNOTATIONS
+            ):
                 continue
             if SECTIONS.get(inst.op) != section:
                 raise Fault(inst, "is out of place")
             if inst.op != Op.GroupDecorate and inst.op != Op.GroupMemberDecorate and inst.op != Op.DecorationGroup:
                 checker.instruction(inst, signature_of(inst.op))
     for entry in module.entry_points:
-        _check_entry_point(entry)
-        if not any([inst.op == Op.MemoryModel for inst in module.memory_model[:1]]):
+        if entry.op == Op.EntryPoint:
+            _check_entry_point(entry)
+        elif not checker.is_kernel:
+            raise Fault(entry, "cannot stand among a shader's entry points")
+        if not any(inst.op == Op.MemoryModel for inst in module.memory_model[:1]):
             raise Fault(entry, "needs an OpMemoryModel before it")
 
 
@@ -106,23 +112,22 @@ def _check_globals(insts: list[Inst], checker: Checker) -> None:
 
 
 def _check_entry_point(entry: Inst) -> None:
-    if entry.op != Op.EntryPoint:
-        return
     function = entry.args[0]
     if entry.words[0] != ExecutionModel.Kernel and (function.params or function.result_type.op != Op.TypeVoid):
         raise Fault(entry, "needs a function with no parameters and no result")
-    if any([arg.op != Op.Variable and arg.op != Op.UntypedVariableKHR for arg in entry.args[1:]]):
+    if any(arg.op != Op.Variable and arg.op != Op.UntypedVariableKHR for arg in entry.args[1:]):
         raise Fault(entry, "needs global variables as its interface")
 
 
 def _check_functions(module: Module, checker: Checker) -> None:
     for between in [*module.preludes.values(), *module.epilogues.values()]:
         for inst in between:
-            describes = inst.op == Op.ExtInst and inst.args[0] in checker.describing
-            if not (describes and inst.result_type.op == Op.TypeVoid):
-                if inst.op != Op.Line and inst.op != Op.NoLine:
-                    raise Fault(inst, "is out of place")
+            if inst.op == Op.Line or inst.op == Op.NoLine:
                 checker.instruction(inst, signature_of(inst.op))
+            elif inst.op == Op.ExtInst and inst.args[0] in checker.describing:
+                inst.mark = DESCRIPTION
+            else:
+                raise Fault(inst, "is out of place")
     for function in module.functions:
         if function.body:
             check_body(function, checker)

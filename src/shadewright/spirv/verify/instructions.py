@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from shadewright._shim import EMPTY, Final, final
+from shadewright._shim import EMPTY, TYPE_CHECKING, Final, final
 from shadewright.spirv.flow import Block
+from shadewright.spirv.forms import is_extended
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.spec import BuiltIn, Decoration, Op
 from shadewright.spirv.verify.faults import Fault
@@ -19,11 +20,15 @@ from shadewright.spirv.verify.signatures import (
     signature_of,
     std450_signature,
 )
-from shadewright.spirv.verify.traits import COOPERATIVE, IVEC, TYPES, UNSIZED, VOID, count_of
+from shadewright.spirv.verify.traits import COOPERATIVE, IVEC, TYPES, UNSIZED, count_of
+
+if TYPE_CHECKING:
+    from mypy_extensions import i64
 
 # The mark of a value says where it was defined. A function's blocks have marks from `first` on, in their flow's order.
 AHEAD: Final = -1 << 20  # a global that is yet to come
 GLOBAL_VALUE: Final = -2 << 20
+DESCRIPTION: Final = -4 << 20  # debug information, which only its like may use
 MAX_NOTES: Final = 128  # of a node, or of a struct for each member: they are searched one by one
 _ACTS_ON_CONSTANTS: Final = (Op.CooperativeMatrixLengthKHR, Op.CooperativeMatrixLengthNV)
 _SCALAR_SPECIALISATIONS: Final = (Op.SpecConstantTrue, Op.SpecConstantFalse, Op.SpecConstant, Op.SpecConstantDataKHR)
@@ -35,8 +40,8 @@ class Checker:
 
     def __init__(self, imports: list[Inst], is_kernel: bool) -> None:
         self.is_kernel = is_kernel
-        self.std450 = [inst for inst in imports if inst.string() == "GLSL.std.450"]
-        self.describing = [inst for inst in imports if _describes(inst.string())]
+        self.std450 = {inst for inst in imports if inst.string() == "GLSL.std.450"}
+        self.describing = {inst for inst in imports if inst not in self.std450 and _describes(inst.string())}
         self.here = GLOBAL_VALUE  # the mark for what is defined now
         self.first = 0
         self.blocks: list[Block] = EMPTY
@@ -44,34 +49,36 @@ class Checker:
 
     def instruction(self, inst: Inst, signature: Signature) -> None:
         op = inst.op
-        if op == Op.ExtInst or op == Op.ExtInstWithForwardRefsKHR:
+        if is_extended(op):
             self.extended(inst, signature)
         else:
             self.operands(inst, signature, 0)
             if op == Op.SpecConstantOp:
                 self.specialisation(inst)
         if inst.type is not None:
-            inst.mark = self.here
+            inst.mark = DESCRIPTION if is_extended(op) and inst.args[0] in self.describing else self.here
         if inst.notes:
             self.notes(inst)
 
-    def operands(self, inst: Inst, signature: Signature, start: int) -> None:
+    def operands(self, inst: Inst, signature: Signature, start: i64) -> None:
         args = inst.args
         result = inst.type
         if result is not None and (result.type is not None or result.mark <= 0):
             raise Fault(inst, "needs a type that is defined before it as its result type")
         slots = signature.operands
+        slot = slots[0]
         first: Inst | None = None
         for index in range(start, len(args)):
             arg = args[index]
-            slot = slots[index - start if index - start < len(slots) else len(slots) - 1]
+            if index - start < len(slots):
+                slot = slots[index - start]
             type = arg.type
             if not slot.classes:
                 fits = self.is_such_a_thing(arg, slot)
             elif type is None or not (arg.mark == self.here or arg.mark == GLOBAL_VALUE or self.is_visible(arg)):
                 raise Fault(inst, f"has no value as operand {index + 1}, or one that is not defined on every way here")
             else:
-                first = first or type
+                first = type if first is None else first
                 fits = _fits(type, slot, result if slot.to_result else first)
                 fits = fits and not (slot.constant and arg.mark != GLOBAL_VALUE)
             if not fits:
@@ -101,17 +108,16 @@ class Checker:
             return arg.type is None and arg.mark > 0 and arg.mark & TYPES != 0 and arg.op != Op.Label
         if slot.defined_by != ANYTHING:
             return arg.op == slot.defined_by
-        type = arg.type
-        if type is None or arg.op == Op.Function or arg.mark == GLOBAL_VALUE or arg.mark == AHEAD:
+        if arg.type is None or arg.op == Op.Function:
             return arg.op != Op.Label
-        return type.op == Op.TypeVoid or self.is_visible(arg)
+        if arg.mark == AHEAD:
+            return self.here == GLOBAL_VALUE
+        return arg.mark == GLOBAL_VALUE or arg.mark == DESCRIPTION or self.is_visible(arg)
 
     def extended(self, inst: Inst, signature: Signature) -> None:
         imported = inst.args[0]
         if imported in self.describing:
             self.operands(inst, signature, 0)
-            if not inst.result_type.mark & VOID and not self.is_kernel and self.here == GLOBAL_VALUE:
-                raise Fault(inst, "needs void as its result")
             return
         if imported.op != Op.ExtInstImport or self.here == GLOBAL_VALUE or inst.op != Op.ExtInst:
             raise Fault(inst, "cannot use this instruction set here")
@@ -162,7 +168,7 @@ def _describes(name: str) -> bool:
 
 
 def _fits(type: Inst, slot: Slot, other: Inst | None) -> bool:
-    traits = type.mark
+    traits: i64 = type.mark
     if not traits & slot.classes or traits & slot.fixed != slot.wanted:
         return False
     if slot.relation == FREE or other is None:

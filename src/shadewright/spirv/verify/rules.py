@@ -147,7 +147,7 @@ def _copy_memory(inst: Inst) -> str:
     target, source = inst.args[0].result_type.args, inst.args[1].result_type.args
     if target and source and target[0] is not source[0]:
         return "needs two pointers to one type"
-    return "cannot copy a runtime array" if any([type.mark & UNSIZED for type in target + source]) else ""
+    return "cannot copy a runtime array" if any(type.mark & UNSIZED for type in target + source) else ""
 
 
 def _copy_logical(inst: Inst) -> str:

@@ -35,6 +35,8 @@ from shadewright.spirv.verify.traits import (
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from mypy_extensions import i64
+
 # Where an instruction may stand.
 CODE: Final = 1
 GLOBAL: Final = 2
@@ -97,12 +99,12 @@ class Slot:
     """What one operand, or the result, must be."""
 
     def __init__(self, word: str) -> None:
-        self.classes = 0  # none for an operand that is no value
+        self.classes: i64 = 0  # none for an operand that is no value
         self.defined_by = ANYTHING
-        self.fixed = 0  # the bits of the type's traits that must be as in `wanted`
-        self.wanted = 0
-        self.relation = FREE
-        self.shared = 0
+        self.fixed: i64 = 0  # the bits of the type's traits that must be as in `wanted`
+        self.wanted: i64 = 0
+        self.relation: i64 = FREE
+        self.shared: i64 = 0
         self.to_result = "R" in word  # the other type is the result's, not the first operand's
         self.constant = word.endswith("!")
         if word in _NO_VALUES:
@@ -175,10 +177,12 @@ _VENDOR: Final[dict[int, Signature]] = {}
 _STD450: Final[list[Signature | None]] = [None] * (Std450.NClamp + 1)
 
 
-def signature_of(op: int) -> Signature:
+def signature_of(op: i64) -> Signature:
     found = _CORE[op] if op < _FIRST_VENDOR_OPCODE else _VENDOR.get(op)
-    if found is not None:
-        return found
+    return found if found is not None else _first_use(op)
+
+
+def _first_use(op: int) -> Signature:
     place, row = _CORE_ROWS.get(op, (CODE if op < _FIRST_VENDOR_OPCODE else CODE | GLOBAL, _unlisted(op)))
     found = Signature(place, row, RULES.get(op))
     if op < _FIRST_VENDOR_OPCODE:
