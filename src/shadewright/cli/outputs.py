@@ -41,11 +41,6 @@ def write_results(results: Sequence[tuple[str, str | bytes]], sources: list[str]
         write_output(path, content)
 
 
-def protect_source(source: str, output: str) -> None:
-    """Refuses an output file that is the source itself."""
-    _protect([source], output)
-
-
 def _protect(sources: list[str], output: str) -> None:
     if output != "-" and os.path.isfile(output):
         for source in sources:

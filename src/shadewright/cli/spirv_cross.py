@@ -5,7 +5,7 @@ from __future__ import annotations
 from shadewright._shim import Final
 from shadewright.cli.arguments import Arguments, Command, Flag, UsageError
 from shadewright.cli.inputs import read_input
-from shadewright.cli.outputs import protect_source, write_output
+from shadewright.cli.outputs import write_results
 from shadewright.source.diagnostics import InFile
 from shadewright.spirv.graph import Module
 from shadewright.spirv.spec import ExecutionModel, Op, SourceLanguage
@@ -59,13 +59,12 @@ def main(argv: list[str]) -> int:
     if len(arguments.files) != 1:
         raise UsageError("this command takes one SPIR-V file")
     path = arguments.files[0]
-    protect_source(path, arguments.get("--output"))
     with InFile(path):
         module = Module.from_bytes(read_input(path))
         module.verify()
         _choose_entry_point(module, arguments)
         text = _text(module, arguments)
-    write_output(arguments.get("--output"), text)
+    write_results([(arguments.get("--output", "-"), text)], [path])
     return 0
 
 
