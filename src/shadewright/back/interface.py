@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from shadewright._shim import final, mypyc_attr
+from shadewright._shim import Final, final, mypyc_attr
 from shadewright.back.expr import Expr
 from shadewright.back.types import part_type, pointee
 from shadewright.back.writer import Writer
 from shadewright.spirv.graph import WHOLE, Inst
 from shadewright.spirv.layout import array_length, is_array
 from shadewright.spirv.spec import Decoration, Op
+
+_MOST_SLOTS: Final = 4096
 
 
 @final
@@ -45,7 +47,7 @@ def slots_of(writer: Writer, variable: Inst, arrayed: bool = False) -> list[Slot
             slots.append(slot)
         elif type.op == Op.TypeStruct or type.op == Op.TypeMatrix or is_array(type):
             pending += _parts(writer, slot)
-            if len(pending) + len(slots) > 4096:
+            if len(pending) + len(slots) > _MOST_SLOTS:
                 raise writer.lacks("an input or output this large", variable)
         else:
             shape = writer.shape(type)
@@ -60,7 +62,7 @@ def _parts(writer: Writer, slot: Slot) -> list[Slot]:
     """The last first."""
     type = slot.type
     parts: list[Slot] = []
-    for index in range(min(array_length(type), 4097) if is_array(type) else writer.length(type)):
+    for index in range(min(array_length(type), _MOST_SLOTS + 1) if is_array(type) else writer.length(type)):
         label = type.member_name(index) if type.op == Op.TypeStruct else ""
         name = f"{slot.name}_{label or index}" if slot.name else label
         part = Slot(slot.variable, part_type(type, index), slot.path + [index], name)

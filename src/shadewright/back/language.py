@@ -15,12 +15,13 @@ from shadewright.passes.effects import root_of
 from shadewright.source.diagnostics import CompileError, failure
 from shadewright.source.token import Token
 from shadewright.spirv.graph import WHOLE, Inst
-from shadewright.spirv.layout import MAX_NESTING, array_length, is_array
+from shadewright.spirv.layout import array_length, is_array
 from shadewright.spirv.shape import BOOL, FLOAT, INT, Shape
 from shadewright.spirv.spec import Op
 from shadewright.spirv.words import words_integer
 
 MOST_PARTS: Final = 1_000_000
+_MOST_NESTING: Final = 127
 TRUE: Final = Expr("true")
 FALSE: Final = Expr("false")
 
@@ -151,8 +152,8 @@ class Language:
     def descend(self, inst: Inst) -> None:
         """Before recursing into a type or constant; lower `depth` afterwards."""
         self.depth += 1
-        if self.depth > MAX_NESTING // 2:
-            raise failure(f"types or constants are nested more than {MAX_NESTING // 2} deep", inst.origin)
+        if self.depth > _MOST_NESTING:
+            raise failure(f"types or constants are nested more than {_MOST_NESTING} deep", inst.origin)
 
     def info(self, type: Inst) -> TypeInfo:
         if type.mark == 0:

@@ -7,7 +7,7 @@ from shadewright.spirv.graph import Inst
 
 _VENDORS: Final = ("EXT", "ARB", "AMD", "NV", "QCOM")
 _NOTHING: Final[set[Inst]] = set()
-_LONGEST: Final = 1000  # glslang's limit is 1,024, and a suffix may follow
+_MOST_LETTERS: Final = 1000  # glslang's limit is 1,024, and a suffix may follow
 
 
 @final
@@ -19,7 +19,7 @@ class Namer:
         self._initials = 0  # a bit for the first letter of each
         for prefix in prefixes:
             self._initials |= 1 << ord(prefix[0]) - 64
-        self.longest = _LONGEST
+        self.longest = _MOST_LETTERS
         self.built_in: frozenset[str] = frozenset()  # functions that variables may hide, since we never call them
         self._globals: dict[str, Inst | None] = {}
         self._locals: set[str] = set()

@@ -21,6 +21,7 @@ class Facts:
         self.read: set[Inst] = set()  # storage textures
         self.written: set[Inst] = set()  # those, and buffers
         self.atomics: dict[Inst, list[Inst]] = {}  # the pointers that atomics use, by variable
+        self.writes_buffers = False
         self.barriers = False
         self.fenced = 0  # the semantics of all the barriers that are for memory alone
         self.orders = False  # it has a fence, or an atomic operation that is one

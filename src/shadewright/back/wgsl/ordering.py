@@ -6,7 +6,7 @@ fence and a flag is refused.
 
 from __future__ import annotations
 
-from shadewright._shim import final
+from shadewright._shim import EMPTY, final
 from shadewright.back.atomics import ACQUIRES, DEVICE_MEMORY, RELEASES, is_atomic
 from shadewright.back.images import handle_roots
 from shadewright.back.loops import Loops
@@ -33,13 +33,26 @@ class _Access:
             pointer = pointer.args[0]
         self.variable = pointer
 
-    def is_coherent(self) -> bool:
-        if self.inst.op == Op.Load and not is_plain_access(self.inst):
+
+@final
+class _Memory:
+    """A global variable. WHOLE stands for all its members."""
+
+    def __init__(self, variable: Inst) -> None:
+        self.is_buffer = is_storage_buffer(variable)
+        notes = variable.notes + pointee(variable).notes
+        self.coherent = {note.member for note in notes if note.kind in (Decoration.Coherent, Decoration.Volatile)}
+        self.writers: dict[int, list[Inst]] = {}  # by member
+
+    def is_coherent(self, read: _Access) -> bool:
+        if read.inst.op == Op.Load and not is_plain_access(read.inst):
             return True
-        for note in self.variable.notes + pointee(self.variable).notes:
-            if note.kind == Decoration.Coherent or note.kind == Decoration.Volatile:
-                if note.member == WHOLE or note.member == self.member or self.member == WHOLE:
-                    return True
+        return WHOLE in self.coherent or read.member in self.coherent or (read.member == WHOLE and bool(self.coherent))
+
+    def is_written(self, member: int, besides: Inst | None) -> bool:
+        for each in list(self.writers) if member == WHOLE else [member, WHOLE]:
+            if any(inst is not besides for inst in self.writers.get(each, EMPTY)):
+                return True
         return False
 
 
@@ -47,7 +60,7 @@ class _Access:
 class _Ordering:
     def __init__(self, program: Program) -> None:
         self.reads: list[_Access] = []  # of buffers and images, and atomic ones of shared variables
-        self.writes: dict[Inst, list[_Access]] = {}  # by variable
+        self.memories = {variable: _Memory(variable) for variable in program.variables}
         self.wide_fence: Inst | None = None  # one that reaches other workgroups
         self.lone_fence: Inst | None = None  # one with no barrier in its block
         self.used = {arg for inst in program.instructions() for arg in inst.args if is_atomic(arg.op)}
@@ -81,14 +94,13 @@ class _Ordering:
             if not reads and not writes:
                 continue
             access = _Access(inst, in_wait)
-            variable = access.variable
-            if variable.op != Op.Variable:
+            memory = self.memories.get(access.variable)
+            if memory is None or not (memory.is_buffer or op == Op.ImageRead or op == Op.ImageWrite or is_atomic(op)):
                 continue
-            if is_storage_buffer(variable) or op == Op.ImageRead or op == Op.ImageWrite or is_atomic(op):
-                if reads and (is_atomic(op) or access.is_coherent()):
-                    self.reads.append(access)
-                if writes:
-                    self.writes.setdefault(variable, []).append(access)
+            if reads and (is_atomic(op) or memory.is_coherent(access)):
+                self.reads.append(access)
+            if writes:
+                memory.writers.setdefault(access.member, []).append(inst)
 
     def fence(self, inst: Inst, scope: Inst, semantics: int, has_barrier: bool) -> None:
         reach = integer_value(scope)
@@ -97,24 +109,18 @@ class _Ordering:
         if not has_barrier and reach != Scope.Invocation:
             self.lone_fence = self.lone_fence or inst
 
-    def is_written(self, read: _Access, by_another: bool) -> bool:
-        for write in self.writes.get(read.variable, []):
-            if write.member == read.member or write.member == WHOLE or read.member == WHOLE:
-                if not by_another or write.inst is not read.inst:
-                    return True
-        return False
-
 
 def keep_ordering(program: Program, facts: Facts) -> None:
     ordering = _Ordering(program)
-    reads = [read for read in ordering.reads if ordering.is_written(read, False)]
+    memories = ordering.memories
+    reads = [read for read in ordering.reads if memories[read.variable].is_written(read.member, None)]
     if ordering.lone_fence is not None and any(read.in_wait for read in reads):
         raise lacks("a lock, or any other memory order between invocations that do not meet", ordering.lone_fence)
     if ordering.wide_fence is not None:
         reads = [read for read in reads if read.variable.words[0] != StorageClass.Workgroup]
         flags = [read for read in reads if read.in_wait or is_atomic(read.inst.op)]
         for data in reads if flags else []:
-            if (len(flags) > 1 or data is not flags[0]) and ordering.is_written(data, True):
+            if (len(flags) > 1 or data is not flags[0]) and memories[data.variable].is_written(data.member, data.inst):
                 remedy = "if only this workgroup reads the data, use groupMemoryBarrier()"
                 raise lacks(f"an order of memory between workgroups; {remedy}", ordering.wide_fence)
     for read in reads:

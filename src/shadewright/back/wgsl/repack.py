@@ -32,8 +32,10 @@ def repack(program: Program, facts: Facts) -> None:
             storage = StorageClass.Uniform
         elif variable not in facts.atomics:
             continue
-        elif storage != StorageClass.Workgroup:
-            raise lacks("atomics outside buffers and workgroup variables", variable)
+        if storage != StorageClass.StorageBuffer and storage != StorageClass.Workgroup and variable in facts.written:
+            raise lacks("atomics or writes outside storage buffers and workgroup variables", variable)
+        if storage == StorageClass.StorageBuffer and variable in facts.written:
+            facts.writes_buffers = True
         layout = layouts.of(pointee(variable))
         stored = Packer(program, facts, storage).pack(layout, False, _atomics(variable, facts))
         if stored is None and storage != StorageClass.Uniform:

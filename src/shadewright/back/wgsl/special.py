@@ -7,7 +7,7 @@ from shadewright.back.expr import Expr, call
 from shadewright.back.instructions import spell
 from shadewright.back.statements import BREAK, IF, LOOP, Statement
 from shadewright.back.supplied import define
-from shadewright.back.types import is_storage_buffer, pointee
+from shadewright.back.types import pointee
 from shadewright.back.wgsl.facts import AGREED, END_IF, ONLY_IF
 from shadewright.back.wgsl.tables.library import AGREEMENT
 from shadewright.back.wgsl.tables.spellings import ATOMICS, DERIVATIVES, SCANS, SUBGROUP_ROWS
@@ -130,8 +130,7 @@ def _barrier(writer: WgslWriter, inst: Inst) -> None:
     if integer_value(inst.args[0]) != Scope.Workgroup:
         raise writer.lacks("a barrier that is not for the whole workgroup")
     semantics = integer_value(inst.args[-1]) | facts.fenced
-    written = [root for root in facts.written if root.op == Op.Variable and is_storage_buffer(root)]
-    if semantics & MemorySemantics.UniformMemory and written:
+    if semantics & MemorySemantics.UniformMemory and facts.writes_buffers:
         writer.line("storageBarrier()")
     if semantics & MemorySemantics.ImageMemory and not facts.read.isdisjoint(facts.written):
         writer.line("textureBarrier()")
