@@ -14,6 +14,7 @@ def main():
     parser.add_argument("target", choices=driver.TARGETS)
     parser.add_argument("--engine", choices=["mutate", "atheris"], default="mutate")
     parser.add_argument("--count", type=int, default=1000, help="how many inputs to run")
+    parser.add_argument("--seconds", type=float, default=float("inf"), help="stop after this long, if that is sooner")
     parser.add_argument("--seed", type=int, default=1, help="for the random numbers")
     parser.add_argument("--seeds", type=Path, action="append", default=[], help="a folder of more valid inputs")
     parser.add_argument("--max-size", type=int, default=4000, help="leave out seeds of more bytes than this")

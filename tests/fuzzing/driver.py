@@ -12,6 +12,7 @@ import resource
 import signal
 import tempfile
 import threading
+import time
 import traceback
 import zlib
 from concurrent.futures import ThreadPoolExecutor
@@ -31,7 +32,9 @@ class Fault(Exception):
 class Progress:
     """The counts and the current input, in memory that outlives the child."""
 
-    def __init__(self):
+    def __init__(self, count, seconds):
+        self._count = count
+        self._deadline = time.monotonic() + seconds
         self.counts = memoryview(mmap.mmap(-1, 24)).cast("q")
         self._size = memoryview(mmap.mmap(-1, 8)).cast("q")
         self._data = mmap.mmap(-1, 64 << 20)
@@ -40,6 +43,10 @@ class Progress:
     @property
     def done(self):
         return sum(self.counts)
+
+    @property
+    def finished(self):
+        return self.done >= self._count or time.monotonic() > self._deadline
 
     @property
     def current(self):
@@ -61,9 +68,9 @@ def fuzz(job):
     if job.replay:
         job.files = [path for path in sorted(job.replay.rglob("*")) if path.is_file() and path.suffix != ".fault"]
         job.count = len(job.files)
-    progress = Progress()
+    progress = Progress(job.count, job.seconds)
     with tempfile.TemporaryDirectory() as scratch:
-        while progress.done < job.count:
+        while not progress.finished:
             child = multiprocessing.get_context("fork").Process(target=_work, args=(job, progress, Path(scratch)))
             child.start()
             child.join()
@@ -103,7 +110,7 @@ def _replay(job, progress, target):
 
 def _blind(job, progress, target):
     seeds = _seeds(job, target)
-    while progress.done < job.count:
+    while not progress.finished:
         rng = random.Random(job.seed << 32 | progress.done)
         data = rng.choice(seeds)
         for _ in range(rng.choice([1, 1, 1, 1, 2, 2, 3, 6])):
@@ -129,7 +136,7 @@ def _guided(job, progress, scratch):
     def attempt(data):
         # Instrumenting an import can take longer than any input may.
         thread.submit(_attempt, job, progress, target, data, 12).result()
-        if progress.done >= job.count:
+        if progress.finished:
             os._exit(0)
 
     def mutate(data, limit, seed):

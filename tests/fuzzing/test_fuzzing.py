@@ -34,6 +34,7 @@ def test_a_crash_a_hang_and_an_exception_each_cost_one_input(tmp_path, monkeypat
     for name in ["0", "1", "crash", "hang", "raise"]:
         (tmp_path / "in" / name).write_text(name)
     job = SimpleNamespace(target="faulty", engine="", replay=tmp_path / "in", finds=tmp_path / "out", patience=0.3)
+    job.seconds = 60
     counts, finds = driver.fuzz(job)
     assert counts == [1, 1, 3]
     assert {kind.split()[0]: paths[0].read_text() for kind, paths in finds.items()} == {

@@ -32,5 +32,4 @@ SCOPES = "KHR_memory_scope_semantics"
 
 WORKGROUP_STAGES = "@comp,task,mesh"
 RAY_STAGES = "@rgen,rint,rahit,rchit,rmiss,rcall"
-GEOMETRY_STAGES = "@vert,tesc,tese,geom"
 DERIVATIVES = "@frag,comp,task,mesh"
