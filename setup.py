@@ -79,6 +79,7 @@ HOTTEST = {
         *(f"back/{name}.py" for name in "structure statements printer types".split()),
     ],
 }
+HOT_FLAGS = ["-O2", "--param=max-inline-insns-auto=80", "-fno-plt"]
 FROZEN = [
     "spirv/spec.py",
     *(f"spirv/tables/{name}.py" for name in "forms needs".split()),
@@ -157,7 +158,7 @@ class ParallelBuild(build_ext):
 
         def compile_one(source: str, options: dict) -> list[str]:
             if not Path(source).stem.startswith("bundle") and self.compiler.compiler_type == "unix":
-                options = {**options, "extra_postargs": [*options["extra_postargs"], "-O2"]}
+                options = {**options, "extra_postargs": [*options["extra_postargs"], *HOT_FLAGS]}
             return compile_files([source], **options)
 
         def compile_all(sources: list[str], **options) -> list[str]:
