@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from shadewright._shim import Final, final, mypyc_attr
+from shadewright._shim import EMPTY, Final, final, mypyc_attr
 from shadewright.back.program import SILENT
 from shadewright.back.types import is_opaque, value_type
 from shadewright.spirv.graph import Inst
@@ -32,25 +32,26 @@ class Callee:
 
 
 def parameter_modes(function: Inst, callees: dict[Inst, Callee]) -> list[int]:
+    """It marks each pointer with the index of the parameter that it points into, or -1."""
     modes = [IN] * len(function.params)
-    pointers: dict[Inst, int] = {}  # into which parameter
+    has_pointers = False
     for index, parameter in enumerate(function.params):
         type = value_type(parameter)
-        if type is not parameter.type and not is_opaque(type):
-            pointers[parameter] = index
-    if not pointers:
+        parameter.mark = index if type is not parameter.type and not is_opaque(type) else -1
+        has_pointers = has_pointers or parameter.mark >= 0
+    if not has_pointers:
         return modes
     seen = [False] * len(modes)
     for label in function.body:
         for inst in label.body:
             op = inst.op
-            for position, arg in enumerate(inst.args):
-                index = pointers.get(arg, -1) if _may_point(arg.op) else -1
-                if index < 0 or (op == Op.ExtInst and inst.args[0].mark == SILENT):
+            if _may_point(op):
+                inst.mark = inst.args[0].mark if _may_point(inst.args[0].op) else -1
+                continue
+            for position, arg in enumerate(inst.args if op != Op.Phi else EMPTY):
+                if not _may_point(arg.op) or arg.mark < 0 or (op == Op.ExtInst and inst.args[0].mark == SILENT):
                     continue
-                if _may_point(op):
-                    pointers[inst] = index
-                    continue
+                index = arg.mark
                 reads = op == Op.Load or (op == Op.FunctionCall and callees[inst.args[0]].modes[position - 1] == IN)
                 if not reads and modes[index] == IN:
                     whole = op == Op.Store and arg.op == Op.FunctionParameter and label is function.body[0]

@@ -30,7 +30,10 @@ class Namer:
 
     def claim(self, wanted: str, variable: Inst | None = None) -> str:
         """A name at file scope. A function that does not use `variable` may hide it behind a local."""
-        name = base = self.legal(wanted)
+        return self._claim(self.legal(wanted), variable)
+
+    def _claim(self, base: str, variable: Inst | None) -> str:
+        name = base
         while name in self._globals or name in self._locals:
             name = _numbered(base, self._global_suffixes)
         self._globals[name] = variable
@@ -38,11 +41,11 @@ class Namer:
 
     def function(self, wanted: str) -> str:
         name = self.legal(wanted)
-        return self.claim(name + "_" if name in self.built_in else name)
+        return self._claim(name + "_" if name in self.built_in else name, None)
 
     def start_function(self, in_use: set[Inst]) -> None:
         if self._locals:
-            self._locals = set()
+            self._locals.clear()
         if self._suffixes:
             self._suffixes = {}
         self._in_use = in_use
@@ -75,7 +78,10 @@ class Namer:
         return names
 
     def legal(self, name: str) -> str:
-        if not _is_plain(name):
+        plain = _plain_length(name)
+        if plain < len(name) and ord(name[plain]) == 40:  # glslang ends a function's name with its signature
+            name = name[:plain]
+        if plain < len(name) or not name or (plain == 1 and name == "_"):
             name = _identifier(name)
         if len(name) > self.longest:
             name = name[: self.longest]
@@ -129,23 +135,20 @@ def words_in(text: str) -> list[str]:
     return words
 
 
-def _is_plain(name: str) -> bool:
-    """Whether it is an ASCII identifier without two underscores in a row, which GLSL and WGSL reserve."""
+def _plain_length(name: str) -> int:
+    """Of its start that is an ASCII identifier without two underscores in a row, which GLSL and WGSL reserve."""
     previous = 0
     for index in range(len(name)):
         code = ord(name[index])
-        if not is_word_letter(code) or (code == 95 and previous == 95) or (code <= 57 and index == 0):
-            return False
+        if not 97 <= code <= 122:
+            if not is_word_letter(code) or (code == 95 and previous == 95) or (code <= 57 and index == 0):
+                return index
         previous = code
-    return len(name) > (1 if previous == 95 else 0)
+    return len(name)
 
 
 def _identifier(name: str) -> str:
-    """glslang ends a function's name with its signature, and DXC puts dots in names."""
-    bracket = name.find("(")
-    name = name[:bracket] if bracket >= 0 else name
-    if _is_plain(name):
-        return name
+    name = name.partition("(")[0]
     letters = "".join([letter if letter.isascii() and letter.isalnum() else " " for letter in name])
     name = "_".join(letters.split()) or "unnamed"
     return "_" + name if name[0].isdigit() else name

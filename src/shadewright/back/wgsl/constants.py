@@ -82,8 +82,8 @@ class Evaluation:
                 return False
         return True
 
-    def check(self, inst: Inst, out: list[Inst]) -> None:
-        """Give it the instructions in order. What it adds to `out` goes before this one."""
+    def check(self, inst: Inst, out: list[Inst]) -> Inst:
+        """Give it the instructions in order. Returns what takes this one's place, after what it adds to `out`."""
         op = inst.op
         if is_chain(inst):
             type = pointee(inst.args[0])
@@ -91,18 +91,16 @@ class Evaluation:
                 if type.op != Op.TypeStruct:
                     self.check_index(inst, at, type, out)
                 type = part_type(type, index_value(inst.args[at]))
-            return
+            return inst
         if op == Op.VectorExtractDynamic or op == Op.VectorInsertDynamic:
             self.check_index(inst, len(inst.args) - 1, inst.args[0].result_type, out)
         moves = Op.VectorExtractDynamic <= op <= Op.Transpose or op in (Op.CopyLogical, Op.ExpectKHR)
         if not (moves or Op.ConvertFToU <= op <= Op.BitCount or (op == Op.ExtInst and is_std450(inst))):
-            return
+            return inst
         first = 1 if op == Op.ExtInst else 0
         if not self.are_early(inst.args, first):
             at = self.refused_operand(inst)
-            if at >= 0:
-                self.delay(inst, first + at, out)
-            return
+            return self.delay(inst, first + at, out) if at >= 0 else inst
         if not (moves or Op.Any <= op <= Op.FUnordGreaterThanEqual or op == Op.ConvertSToF or op == Op.ConvertUToF):
             self.program.overlay.own()
             operands = [_copied(arg) for arg in operands_of(inst)]
@@ -110,15 +108,15 @@ class Evaluation:
             if folded is not None:
                 inst.op, inst.args, inst.words = Op.CopyObject, [folded], EMPTY
             elif not _wraps(inst):
-                self.delay(inst, first + max(self.refused_operand(inst), 0), out)
-                return
+                return self.delay(inst, first + max(self.refused_operand(inst), 0), out)
         if self.through_names or not inst.name:  # a named value gets a `let`
             self.early.add(inst)
+        return inst
 
-    def delay(self, inst: Inst, at: int, out: list[Inst]) -> None:
-        self.program.overlay.own()
+    def delay(self, inst: Inst, at: int, out: list[Inst]) -> Inst:
         out.append(derived(inst, AT_RUN_TIME, inst.args[at].type, [inst.args[at]], EMPTY))
-        inst.args = inst.args[:at] + [out[-1]] + inst.args[at + 1 :]
+        args = inst.args[:at] + [out[-1]] + inst.args[at + 1 :]
+        return self.program.overlay.changed(inst, inst.op, args, inst.words)
 
     def values(self, inst: Inst) -> list[Number] | None:
         """None for a value that waits until run time, and empty for one that does not but is unknown here."""
@@ -134,6 +132,7 @@ class Evaluation:
         if self.is_early(index):
             count = member_count(type) if type.op != Op.TypeRuntimeArray else 1 << 31
             if not 0 <= index_value(index) < max(count, 1):
+                self.program.overlay.own()  # a pointer's users read its operands
                 self.delay(inst, at, out)
 
     def refused_operand(self, inst: Inst) -> int:

@@ -139,10 +139,10 @@ class _Survey:
             elif op == Op.Kill or op == Op.TerminateInvocation or op == Op.DemoteToHelperInvocation:
                 facts.discards = True
             elif op != Op.Load:
-                self.evaluation.check(inst, out)
+                inst = self.evaluation.check(inst, out)
             out.append(inst)
         if len(out) > len(label.body):
-            label.body = out
+            self.program.overlay.set_body(label, out)
 
     def return_both(self, inst: Inst) -> None:
         """`modf` and `frexp` give a struct in WGSL, as their other forms in SPIR-V do."""

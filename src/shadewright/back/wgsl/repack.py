@@ -53,7 +53,7 @@ def repack(program: Program, facts: Facts) -> None:
         for function in program.functions:
             for label in function.body:
                 rewriter.out = []
-                for inst in label.body:
+                for inst in overlay.body(label):
                     rewriter.instruction(inst)
                 overlay.set_body(label, rewriter.out)
     if facts.rows:
