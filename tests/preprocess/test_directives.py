@@ -250,3 +250,12 @@ def test_a_stringified_optional_part_is_one_error():
 @pytest.mark.parametrize("text", ["a" * 65_001, "1" * 65_001, "#define P(a) a##a\nP(" + "a" * 40_000 + ")"], ids=len)
 def test_a_token_has_a_longest_length(text):
     assert "longer than the limit" in errors(text)[0].message
+
+
+def test_hlsl_can_ask_what_exists():
+    text = """#define N "h"
+#if defined(__has_include) && __has_include("h") && __has_include(N) && !__has_include(<gone/h>)
+__has_feature(hlsl_vk_buffer_pointer) __has_feature(other)
+#endif"""
+    assert expand(text, "hlsl", {"h": "unread"}) == "1 0"
+    assert "expected __has_include" in errors("#if __has_include(3)\n#endif", "hlsl")[0].message

@@ -8,11 +8,11 @@ from shadewright.front.lexer import Lexer, join_lines
 from shadewright.front.options import Options
 from shadewright.front.preprocess.condition import Condition
 from shadewright.front.preprocess.expand import Expander
-from shadewright.front.preprocess.includes import Includes
+from shadewright.front.preprocess.includes import Includes, is_header_name
 from shadewright.front.preprocess.macros import Macros, spell
 from shadewright.front.preprocess.version import default_profile, parse_extension, parse_version
 from shadewright.front.preprocessed import Directive, Preprocessed
-from shadewright.front.tokens import END, GREATER, LESS, STRING
+from shadewright.front.tokens import END, LESS, STRING
 from shadewright.source.diagnostics import CompileError, Diagnostics, failure
 from shadewright.source.files import expect_text
 from shadewright.source.lines import mark_at, true_position
@@ -78,8 +78,8 @@ class Preprocessor:
         self.glsl = options.lang == "glsl"
         self.result = Preprocessed()
         self.macros = Macros(options, self.result, diagnostics)
-        self.expander = Expander(self.macros, diagnostics)
         self.includes = Includes(options, self.result)
+        self.expander = Expander(self.macros, self.includes, diagnostics)
         self.readings: list[Reading] = []
         self.guards: dict[str, str] = {}  # by path
         self.once: set[str] = set()  # real paths
@@ -314,11 +314,10 @@ class Preprocessor:
         operand = line[2:]
         if operand and operand[0].kind != STRING and operand[0].kind != LESS:
             operand = self._expanded(line)
-        quoted = len(operand) == 1 and operand[0].kind == STRING
-        if not quoted and not (len(operand) > 2 and operand[0].kind == LESS and operand[-1].kind == GREATER):
+        if not is_header_name(operand):
             raise failure('expected #include "file" or #include <file>', line[1])
         place = line[2]
-        path, text = self.includes.find(spell(operand)[1:-1], quoted, place)
+        path, text = self.includes.find(spell(operand)[1:-1], operand[0].kind == STRING, place)
         self.result.includes.append((place, path))
         if len(self.result.includes) > MAX_INCLUDES:
             raise failure(f"more than the limit of {MAX_INCLUDES:,} #include directives", place)

@@ -8,11 +8,12 @@ from __future__ import annotations
 
 from shadewright._shim import TYPE_CHECKING, Final, final
 from shadewright.front.lexer import MAX_TOKEN, TOO_LONG, lex
-from shadewright.front.preprocess.macros import Macros
+from shadewright.front.preprocess.includes import Includes, is_header_name
+from shadewright.front.preprocess.macros import Macros, spell
 from shadewright.front.preprocessed import Macro
 from shadewright.front.tokens import CHARACTER, COMMA, HASH, HASH_HASH, LEFT_PAREN, NAME, NUMBER, RIGHT_PAREN, STRING
 from shadewright.source.diagnostics import Diagnostics, failure
-from shadewright.source.lines import mark_at, spelling_location
+from shadewright.source.lines import mark_at, spelling_location, use_site
 from shadewright.source.token import PAINTED, SPACED, Token
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 MAX_EXPANSION: Final = 4_000_000  # tokens that macros may read and make in one compilation
 MAX_NESTING: Final = 200  # macro calls inside arguments
 MAX_CHAIN: Final = 2_000  # macros that expand to macros
+_FEATURES: Final = ("hlsl_vk_buffer_pointer",)
 
 
 @final
@@ -35,8 +37,9 @@ class Frame:
 
 @final
 class Expander:
-    def __init__(self, macros: Macros, diagnostics: Diagnostics) -> None:
+    def __init__(self, macros: Macros, includes: Includes, diagnostics: Diagnostics) -> None:
         self.macros = macros
+        self.includes = includes
         self.diagnostics = diagnostics
         self.budget = MAX_EXPANSION
         self.nesting = 0
@@ -117,7 +120,7 @@ class Expander:
             return
         if name.macro is None and (macro.computed or not self.nesting):
             self.site = name
-        if macro.computed:
+        if macro.computed and macro.parameters is None:
             out.append(self._computed(name))
             return
         arguments: list[list[Token]] = []
@@ -127,6 +130,11 @@ class Expander:
                 return
             if not self._read_arguments(macro, len(macro.parameters), name, arguments, more):
                 return
+        if macro.computed:
+            out.append(
+                Token(NUMBER, str(int(self._has(name, arguments[0]))), name.file, name.offset, name.flags, name.macro)
+            )
+            return
         body: list[Token] = []
         if macro.parameters is None and not macro.pastes:
             self._copy_body(macro, name, body)
@@ -136,6 +144,15 @@ class Expander:
             raise failure(f"macros expand to macros more than {MAX_CHAIN:,} levels deep", name)
         macro.active = True
         self.frame = Frame(body, macro, self.frame, self.frame.depth + 1)
+
+    def _has(self, name: Token, operand: list[Token]) -> bool:
+        if name.text == "__has_feature":
+            return spell(operand) in _FEATURES
+        if not is_header_name(operand):
+            operand = self._expanded([operand], [None], 0, name)
+        if not is_header_name(operand):
+            raise failure('expected __has_include("file") or __has_include(<file>)', name)
+        return self.includes.exists(spell(operand)[1:-1], operand[0].kind == STRING, use_site(name))
 
     def _computed(self, name: Token) -> Token:
         site = self.site or name

@@ -7,9 +7,16 @@ import os
 from shadewright._shim import final
 from shadewright.front.options import Options
 from shadewright.front.preprocessed import Preprocessed
+from shadewright.front.tokens import GREATER, LESS, STRING
 from shadewright.source.diagnostics import CompileError, failure
 from shadewright.source.files import ConfinedLoader, load
 from shadewright.source.token import Token
+
+
+def is_header_name(tokens: list[Token]) -> bool:
+    if len(tokens) == 1:
+        return tokens[0].kind == STRING
+    return len(tokens) > 2 and tokens[0].kind == LESS and tokens[-1].kind == GREATER
 
 
 @final
@@ -28,6 +35,13 @@ class Includes:
         if key not in lexed.found:
             lexed.found[key] = self._search(name, quoted, place)
         return lexed.found[key]
+
+    def exists(self, name: str, quoted: bool, place: Token) -> bool:
+        try:
+            self.find(name, quoted, place)
+        except CompileError:
+            return False
+        return True
 
     def _search(self, name: str, quoted: bool, place: Token) -> tuple[str, str]:
         name = name.replace("\\", "/")

@@ -66,6 +66,9 @@ class Macros:
             from shadewright.front.hlsl.options import predefined_macros
 
             self._constant("__COUNTER__", "").computed = True
+            for name in ("__has_include", "__has_feature"):
+                question = self._constant(name, "")
+                question.computed, question.parameters = True, ["x"]
             for name, number in predefined_macros(self.options).items():
                 self._constant(name, str(number))
         for name in self.options.undefines:
