@@ -8,12 +8,12 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Set
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from fnmatch import fnmatch
 from importlib import import_module
 from pathlib import Path
-from types import ModuleType
+from types import BuiltinFunctionType, FunctionType, ModuleType
 
 from setuptools import setup
 from setuptools.command.build_ext import build_ext
@@ -80,12 +80,8 @@ HOTTEST = {
     ],
 }
 HOT_FLAGS = ["-O2", "--param=max-inline-insns-auto=80", "-fno-plt"]
-FROZEN = [
-    "spirv/spec.py",
-    *(f"spirv/tables/{name}.py" for name in "forms needs".split()),
-    *(f"front/glsl/tables/{name}.py" for name in "extensions functions textures type_names variables words".split()),
-    *(f"front/hlsl/tables/{name}.py" for name in "attributes intrinsics methods semantics words".split()),
-]
+# Those of these that hold only data are installed already evaluated.
+FROZEN = ["spirv/spec.py", "*/tables/[!_]*"]
 BUNDLE_BYTES = 3_000_000
 JOBS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -96,6 +92,10 @@ def is_compiled(path: Path) -> bool:
 
 def matches(path: Path, patterns: list[str]) -> bool:
     return any(fnmatch(path.relative_to(PACKAGE).as_posix(), pattern) for pattern in patterns)
+
+
+def module_name(path: Path) -> str:
+    return ".".join(path.relative_to("src").with_suffix("").parts).removesuffix(".__init__")
 
 
 def can_compile() -> bool:
@@ -135,8 +135,7 @@ def bundled(sources: list[str], modules: list[Path]) -> list[str]:
     bundles: dict[str, list[Path]] = {}
     size = 0
     for module in modules:
-        name = ".".join(module.relative_to("src").with_suffix("").parts).removesuffix(".__init__")
-        source = Path("build", f"__native_{exported_name(name)}.c")
+        source = Path("build", f"__native_{exported_name(module_name(module))}.c")
         sources.remove(str(source))
         hot = next((group for group, patterns in HOTTEST.items() if matches(module, patterns)), "")
         size += 0 if hot else source.stat().st_size
@@ -173,7 +172,7 @@ class ParallelBuild(build_ext):
 
 
 class FrozenTables(build_py):
-    """Evaluates the tables that every compile loads, which saves a quarter of our start-up. See scripts/thaw.py."""
+    """Evaluates the tables, which shortens our start-up. See scripts/thaw.py."""
 
     def run(self) -> None:
         if self.distribution.ext_modules:  # a module that an earlier build compiled would hide its new source
@@ -183,29 +182,31 @@ class FrozenTables(build_py):
             return
         sys.path.insert(0, str(PACKAGE.parent))
         data, extents = b"", {}
-        for path in FROZEN:
-            table = import_module("shadewright." + path.removesuffix(".py").replace("/", "."))
-            start, data = len(data), data + frozen(table)
-            extents[table.__name__] = (start, len(data))
+        for path in sorted(PACKAGE.rglob("*.py")):
+            if matches(path, FROZEN) and not is_compiled(path):
+                with suppress(ValueError):
+                    start, data = len(data), data + frozen(import_module(module_name(path)))
+                    extents[module_name(path)] = (start, len(data) - start)
         Path(self.build_lib, "shadewright/tables.marshal").write_bytes(data)
         with Path(self.build_lib, "shadewright/_shim.py").open("a") as shim:
             shim.write(f"_EXTENTS = {extents!r}\n" + Path("scripts/thaw.py").read_text())
 
 
 def frozen(table: ModuleType) -> bytes:
-    """A module's data, and its own classes of numbers. Any other code in it is a TypeError."""
+    """A module's data, and its own classes of numbers. Raises ValueError if it defines anything else."""
 
     def public(owner: object) -> dict:
-        return {name: value for name, value in vars(owner).items() if name[0] != "_"}
+        return {name: value for name, value in vars(owner).items() if name[0] != "_" and name != "annotations"}
 
     data, classes = {}, {}
     for name, value in public(table).items():
-        if isinstance(value, int | str | bytes | tuple | list | dict | Set):
+        is_code = isinstance(value, type | FunctionType | BuiltinFunctionType | ModuleType)
+        if is_code and getattr(value, "__module__", "") != table.__name__:
+            continue
+        if isinstance(value, type) and {type(number) for number in public(value).values()} == {int}:
+            classes[name] = "".join(f" {key}={number}" for key, number in public(value).items()) + " "
+        else:
             data[name] = value
-        elif getattr(value, "__module__", "") == table.__name__:
-            if not public(value):
-                raise TypeError(f"{table.__name__}.{name} cannot be frozen")
-            classes[name] = "".join(f" {key}={number:d}" for key, number in public(value).items()) + " "
     return marshal.dumps((data, classes))
 
 

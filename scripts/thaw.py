@@ -5,6 +5,7 @@ import marshal
 import os
 import sys
 
+_PATH = os.path.join(os.path.dirname(__file__), "tables.marshal")
 _Module = type(sys)
 _attributes = vars(_Module)["__dict__"].__get__
 
@@ -34,7 +35,10 @@ class _Table(_Module):
     @property
     def __dict__(self):
         attributes = _attributes(self)
-        values, classes = marshal.loads(_DATA[slice(*_EXTENTS[self.__name__])])  # noqa: F821
+        start, size = _EXTENTS[self.__name__]  # noqa: F821
+        with open(_PATH, "rb", buffering=0) as file:
+            file.seek(start)
+            values, classes = marshal.loads(file.read(size))
         for name, text in classes.items():
             values[name] = _Constants(name)
             values[name].__text__ = text
@@ -43,7 +47,5 @@ class _Table(_Module):
         return attributes
 
 
-with open(os.path.join(os.path.dirname(__file__), "tables.marshal"), "rb", buffering=0) as _file:
-    _DATA = memoryview(_file.read())
 for _name in _EXTENTS:  # noqa: F821
     sys.modules.setdefault(_name, _Table(_name))
