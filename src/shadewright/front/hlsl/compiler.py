@@ -30,9 +30,12 @@ from shadewright.spirv.spec import Decoration, StorageClass
 def compile_hlsl(source: Preprocessed, options: Options, diagnostics: Diagnostics) -> Module | None:
     """None if there are errors."""
     own = Diagnostics()  # so that another file's errors do not stop this one
+    context = HlslChecker(source, options, own)
     try:
-        module = _compile(HlslChecker(source, options, own))
+        module = _compile(context)
     finally:
+        if not WORKING.exits_soon:
+            context.release()
         for diagnostic in own.items:
             diagnostics.add(diagnostic)
     return None if own.errors else module

@@ -263,6 +263,23 @@ class Context(Checker):
         self.has_texel_atomics = False
         self.texels: dict[Expr, list[Expr]] = {}  # the image and coordinates of each `image[...]`
 
+    def release(self) -> None:
+        """Parts what refers to itself. The tree is then freed at once, in half the time that collecting it takes."""
+        scopes = [self.file_scope, *self.scopes.values(), *[routine.scope for routine in self.routines.values()]]
+        for scope in scopes:
+            for symbol in scope.symbols.values():
+                if isinstance(symbol, Scope):
+                    scopes.append(symbol)
+                elif isinstance(symbol, Template):
+                    symbol.instances.clear()
+            if scope.parent is not None and scope.parent.symbols:
+                scopes.append(scope.parent)
+            scope.symbols.clear()
+            scope.fields.clear()
+        for routine in self.entries:
+            routine.interface = None
+        self.mesh_outputs.clear()
+
     def parser_at(self, position: int) -> HlslParser:
         """Whatever is wrong there has been reported once."""
         return HlslParser(self.source.tokens, Diagnostics(), self.vocabulary).at(position)

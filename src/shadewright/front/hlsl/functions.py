@@ -203,8 +203,8 @@ def _note_entry(context: Context, routine: Routine) -> None:
 def same_parameters(a: Routine, b: Routine) -> bool:
     if len(a.parameters) != len(b.parameters):
         return False
-    for first, second in zip(a.parameters, b.parameters, strict=True):
-        one, other = first.variable, second.variable
+    for index in range(len(a.parameters)):
+        one, other = a.parameters[index].variable, b.parameters[index].variable
         if not same_type(one.type, other.type) or one.type is ERROR or (one.mode >= OUT) != (other.mode >= OUT):
             return False
     return True
