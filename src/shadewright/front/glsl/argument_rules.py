@@ -191,6 +191,13 @@ def _matrix_product(arguments: _Arguments) -> None:
         arguments.demand("abc"[use], len(sizes) < 4 or _agree(sizes[3], use), f"have the use gl_MatrixUse{word}")
 
 
+def _transposition(arguments: _Arguments) -> None:
+    source, result = _sizes(arguments.type("m")), _sizes(arguments.type("result"))
+    arguments.demand("m", _agree(source[3], 2), "have the use gl_MatrixUseAccumulator")
+    fits = all(map(_agree, result, [source[0], source[2], source[1], 1]))
+    arguments.demand("result", fits, "have the rows and columns of 'm' swapped, and the use gl_MatrixUseB")
+
+
 def _cooperative_memory(arguments: _Arguments, name: str) -> None:
     type = arguments.type(name)
     is_numbers = type.kind == ARRAY and type.element.kind <= VECTOR and type.element.base != types.B1
@@ -260,6 +267,7 @@ _RULES: Final[dict[str, Callable[[_Arguments], None]]] = {
     "saturatedConvertEXT": _saturated,
     "coopMatMulAdd": _matrix_product,
     "coopMatMulAddNV": _matrix_product,
+    "coopMatTransposeNV": _transposition,
     "coopVecOuterProductAccumulateNV": _outer_product,
     "coopVecMatMulNV": _vector_product,
     "coopVecMatMulAddNV": _vector_product,

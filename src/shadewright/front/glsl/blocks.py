@@ -251,7 +251,8 @@ def _declare_instance(
     variable.decorations = decorations + [
         d for d in qualified.decorations if d.constants or d.kind in _OF_WHOLE_VARIABLE
     ]
-    if storage == "uniform" or variable.storage == StorageClass.ShaderRecordBufferKHR:
+    is_hit = variable.storage == StorageClass.HitAttributeKHR and context.stage != "rint"
+    if storage == "uniform" or variable.storage == StorageClass.ShaderRecordBufferKHR or is_hit:
         variable.access = READ_ONLY
     if instance is not None:
         context.check_new_name(instance.token)
@@ -291,6 +292,8 @@ def _use_unbound_storage(
         or (block.instance is not None and block.instance.dimensions)
     ):
         context.error(block.token, "this kind of block has no binding or set, and cannot be an array")
+    if variable.type.members and variable.type.members[-1].type.runtime_sized:
+        context.error(variable.type.members[-1].token, "Vulkan needs a size for an array in this kind of block")
     if any([other.storage == storage for other in context.program.interface]) and not context.features.allows(
         "NV_push_constant_bank"
     ):

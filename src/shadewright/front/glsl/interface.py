@@ -116,6 +116,8 @@ def check_stage_qualifiers(context: Context, token: Token, qualified: Qualified,
             context.error(at, f"'{word}' cannot be used on a {STAGE_NAMES[stage]} shader's '{storage}'")
         elif word == "invariant" and storage == "in" and (stage == "vert" or context.features.allows("420 es300")):
             context.error(at, "'invariant' can only be used on outputs")
+        elif word.startswith("perprimitive") and (storage == "in") != (stage == "frag"):
+            context.error(at, f"'{word}' is for a mesh shader's outputs and a fragment shader's inputs")
         elif word == "patch" and (storage == "in") != (stage == "tese"):
             context.error(at, "'patch' is for a control shader's outputs and an evaluation shader's inputs")
         elif word in ("in", "out") and not context.features.allows("130 es300"):
@@ -129,7 +131,7 @@ def check_stage_type(context: Context, token: Token, type: Type, storage: str, d
     for part in parts:
         is_discrete = types.is_integer(part.base) or part.base == types.F64
         refused = part.base == B1 or part.has_handle or part.kind == types.COOPERATIVE
-        refused = refused or types.BF16 <= part.base <= types.E5M2 or part.kind == types.REFERENCE
+        refused = refused or types.BF16 <= part.base <= types.E5M2 or part.kind == types.REFERENCE or part.rows > 4
         refused = refused or (part.kind == STRUCT and (is_attribute or is_colour or context.version < 130))
         refused = refused or (part.kind == ARRAY and is_attribute and (context.es or context.version < 150))
         refused = refused or (is_colour and (part.kind == MATRIX or WIDTHS[part.base] == 64))

@@ -172,6 +172,8 @@ def _finish_global(context: Context, token: Token, variable: Variable, qualified
             "this variable",
         )
         variable.decorations = [decor for decor in variable.decorations if decor.kind not in _ONLY_FOR_RESOURCES]
+        if variable.storage == StorageClass.HitAttributeKHR and context.stage != "rint":
+            variable.access |= types.READ_ONLY
         if storage == "ray" or storage == "task payload":
             context.program.interface.append(variable)
         elif not storage:
