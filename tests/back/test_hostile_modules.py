@@ -108,6 +108,14 @@ def test_a_value_too_large_to_list_is_refused(writer):
         WRITERS[writer](sw.Module.from_bytes(reference.assemble(HUGE_ZERO)))
 
 
+def test_a_constant_that_doubles_at_each_level_is_refused():
+    levels = [f"%v{n + 1} = OpSpecConstantOp %pair IAdd %v{n} %v{n}" for n in range(40)]
+    constants = ["%pair = OpTypeVector %uint 2", "%v0 = OpSpecConstantComposite %pair %many %many", *levels]
+    text = HUGE_ZERO.replace("%row =", "\n".join([*constants, "%row ="])).replace("Function %table", "Function %pair")
+    with pytest.raises(sw.CompileError, match="one by one"):
+        sw.to_wgsl(sw.Module.from_bytes(reference.assemble(text.replace("%local %zero", "%local %v40"))))
+
+
 def test_the_deepest_nesting_fits_a_small_stack():
     branches = "".join(f"if (v.x < {n}.0) o.x = {n}.0; else " for n in range(1020)) + "o = v;"
     module = sw.Module.from_bytes(reference.glslang(fragment(branches), "frag"))

@@ -52,4 +52,4 @@ def _function(writer: Writer, function: Inst, name: str) -> str:
     printer.line("", "}\n", "")
     callee.gradients = writer.gradients != gradients
     writer.callees[function] = callee
-    return "".join(printer.out)
+    return printer.text()

@@ -23,6 +23,7 @@ from shadewright.back.types import is_aggregate
 from shadewright.back.writer import Writer
 
 INDENT: Final = "    "
+_DEEPEST: Final = 64  # a deeper block waits until the stack has unwound
 _ONES: Final = ("1", "1u", "1i")
 
 
@@ -31,6 +32,15 @@ class Printer:
     def __init__(self, writer: Writer) -> None:
         self.writer = writer
         self.out: list[str] = []
+        self.depth = 0
+        self.postponed: list[tuple[int, list[Statement], str]] = []  # a place in `out`, its block and its indent
+
+    def text(self) -> str:
+        for place, statements, indent in self.postponed:
+            printer = Printer(self.writer)
+            printer.block(statements, indent)
+            self.out[place] = printer.text()
+        return "".join(self.out)
 
     def line(self, indent: str, text: str, end: str) -> None:
         self.out.append(indent)
@@ -38,6 +48,11 @@ class Printer:
         self.out.append(end)
 
     def block(self, statements: list[Statement], indent: str) -> None:
+        if self.depth == _DEEPEST:
+            self.postponed.append((len(self.out), statements, indent))
+            self.out.append("")
+            return
+        self.depth += 1
         held: Statement | None = None  # a declaration that may move into the `for` after it
         for index, statement in enumerate(statements):
             kind = statement.kind
@@ -63,6 +78,7 @@ class Printer:
                 self.line(
                     indent, "break" if kind == BREAK else "continue" if kind == CONTINUE else statement.text, ";\n"
                 )
+        self.depth -= 1
 
     def braced(self, head: str, statements: list[Statement], indent: str, end: str = "}\n") -> None:
         self.line(indent, head, " {\n")

@@ -329,7 +329,7 @@ class Writer(Language):
         else:
             raise self.unknown(inst)
         self.depth -= 1
-        self.count_parts(len(expr.text) >> 6)  # constants that have no name double in size at each level
+        self.count_parts(len(expr.text) >> 4)  # constants that have no name double in size at each level
         derived = op == Op.SpecConstantOp or op == Op.SpecConstantComposite
         return self.named_constant(inst, expr) if derived or is_aggregate(type) else expr
 
@@ -339,6 +339,7 @@ class Writer(Language):
         self.descend(part)
         expr = self.construct(part.result_type, [self._constant_part(inner) for inner in part.args])
         self.depth -= 1
+        self.count_parts(len(expr.text) >> 4)
         return self.bind(part, self.named_constant(part, expr)).expr if len(expr.text) > _MAX_TEXT else expr
 
     def unknown(self, inst: Inst) -> Exception:

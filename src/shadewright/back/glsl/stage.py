@@ -292,7 +292,7 @@ class Stage:
         writer.body.place_declarations()
         printer = Printer(writer)
         printer.block(writer.body.statements, INDENT)
-        text = "".join(printer.out)
+        text = printer.text()
         return f"{INDENT}{{\n{text}{INDENT}}}\n" if writer.body.locals else text
 
 

@@ -22,6 +22,7 @@ from shadewright.spirv.pool import Pool
 from shadewright.spirv.shape import Number
 from shadewright.spirv.spec import Op, Std450, StorageClass
 
+_LONGEST_COPY: Final = 64  # a value behind more copies than this counts as unknown
 _ORDERED: Final = {  # where the two operands start of which the first must not be the greater
     STD450 + Std450.FClamp: 1,
     STD450 + Std450.UClamp: 1,
@@ -177,7 +178,7 @@ def _copied(inst: Inst) -> Inst:
         return inst
     start = inst
     path: list[int] = []
-    while True:
+    for _ in range(_LONGEST_COPY):
         if inst.op == Op.CopyObject or inst.op == Op.CompositeExtract:
             path += inst.words[::-1]
             inst = inst.args[0]
@@ -185,3 +186,4 @@ def _copied(inst: Inst) -> Inst:
             inst = inst.args[path.pop()]
         else:
             return start if path else inst
+    return start
