@@ -58,7 +58,7 @@ def parse_recipe(text: str, parameters: list[str]) -> Recipe:
     if outputs:
         recipe.outputs = [RETURNED if name == "return" else parameters.index(name) for name in outputs.split(", ")]
     elif recipe.kind == INSTRUCTION:
-        recipe.is_plain = all([operand.kind in (VALUE, REPEATED) for operand in recipe.operands])
+        recipe.is_plain = all(operand.kind in (VALUE, REPEATED) for operand in recipe.operands)
     return recipe
 
 

@@ -70,7 +70,7 @@ class Row:
         self.patterns = [Pattern(words[-2], type_named) for words in declared]
         self.names = [words[-1] for words in declared]
         self.is_variadic = "..." in parameters
-        self.is_wild = any([pattern.is_wild for pattern in self.patterns])
+        self.is_wild = any(pattern.is_wild for pattern in self.patterns)
         self.first_generic = ([index for index, pattern in enumerate(self.patterns) if pattern.word == "T"] + [-1])[0]
         self.recipe: Recipe | None = None
         self.instances: dict[int, Function] = {}

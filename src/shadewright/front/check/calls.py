@@ -45,7 +45,7 @@ def resolve_call(checker: Checker, call: Call, declared: Overloads | None) -> Ex
         best = best_overloads(checker, checker.builtin_overloads(call.token, call.arguments), call.arguments)
     if len(best) == 1:
         return bind(checker, call, best[0])
-    if not any([parameter.type is ERROR for function in own for parameter in function.parameters]):
+    if not any(parameter.type is ERROR for function in own for parameter in function.parameters):
         report_overloads(checker, call, best, own)
     return Missing(call.token)
 
@@ -58,18 +58,18 @@ def best_overloads(checker: Checker, functions: list[Function], arguments: list[
         if costs is None:
             continue
         # Two rows of a table may give the same built-in overload.
-        if not any([_no_worse(other, costs) and (other != costs or _twins(rival, function)) for rival, other in best]):
+        if not any(_no_worse(other, costs) and (other != costs or _twins(rival, function)) for rival, other in best):
             best = [(rival, other) for rival, other in best if other == costs or not _no_worse(costs, other)]
             best.append((function, costs))
     return [function for function, _ in best]
 
 
 def _no_worse(costs: list[int], others: list[int]) -> bool:
-    return all([cost <= others[index] for index, cost in enumerate(costs)])
+    return all(cost <= others[index] for index, cost in enumerate(costs))
 
 
 def _twins(a: Function, b: Function) -> bool:
-    return all([same_type(parameter.type, b.parameters[index].type) for index, parameter in enumerate(a.parameters)])
+    return all(same_type(parameter.type, b.parameters[index].type) for index, parameter in enumerate(a.parameters))
 
 
 def _costs(checker: Checker, parameters: list[Variable], arguments: list[Expr]) -> list[int] | None:

@@ -15,7 +15,7 @@ def fold_unary(node: Unary, operand: list[Number]) -> list[Number] | None:
 
 def fold_binary(node: Binary, left: list[Number], right: list[Number]) -> list[Number] | None:
     if node.form == WHOLE:
-        equal = all([a == b for a, b in zip(left, right, strict=True)])
+        equal = all(a == b for a, b in zip(left, right, strict=True))
         return [int(equal == (node.operator == T.EQUAL_EQUAL))]
     return evaluate(node.op, node.type.shape, [node.left.type.shape, node.right.type.shape], [left, right])
 

@@ -233,7 +233,7 @@ def _tensor_setter(arguments: _Arguments, fixed: int, for_each_dimension: int) -
     values = arguments.call.arguments[1:]
     dimensions = _sizes(arguments.type("tensor"))[0]
     count = len(values) if dimensions < 0 and for_each_dimension else fixed + for_each_dimension * dimensions
-    if len(values) != count or any([value.type is not types.INT and value.type is not types.UINT for value in values]):
+    if len(values) != count or any(value.type is not types.INT and value.type is not types.UINT for value in values):
         arguments.context.error(arguments.call.token, f"'{arguments.name}' takes {count} integers after the tensor")
 
 

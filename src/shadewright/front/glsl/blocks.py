@@ -204,7 +204,7 @@ def _lay_out(context: Context, type: Type, qualified: Qualified) -> None:
             qualified.layout_tokens["std430"], "std430 on a uniform block", "EXT_scalar_block_layout"
         )
     type.packing = packing = packing.oriented(default.row_major if qualified.row_major is None else qualified.row_major)
-    if any([member.offset >= 0 or member.alignment for member in type.members]):
+    if any(member.offset >= 0 or member.alignment for member in type.members):
         _check_offsets(context, type, packing)
     type.layouts = EMPTY  # arrays that are sized by their use may still grow
 
@@ -294,7 +294,7 @@ def _use_unbound_storage(
         context.error(block.token, "this kind of block has no binding or set, and cannot be an array")
     if variable.type.members and variable.type.members[-1].type.runtime_sized:
         context.error(variable.type.members[-1].token, "Vulkan needs a size for an array in this kind of block")
-    if any([other.storage == storage for other in context.program.interface]) and not context.features.allows(
+    if any(other.storage == storage for other in context.program.interface) and not context.features.allows(
         "NV_push_constant_bank"
     ):
         context.error(block.token, "a shader can have only one block of this kind")
@@ -303,7 +303,7 @@ def _use_unbound_storage(
 def _add_stage_block(context: Context, token: Token, variable: Variable, qualified: Qualified) -> None:
     members = innermost(variable.type).members
     if qualified.storage == "out":
-        is_captured = any([decor_value(member.decorations, Decoration.Offset) >= 0 for member in members])
+        is_captured = any(decor_value(member.decorations, Decoration.Offset) >= 0 for member in members)
         variable.decorations += capture_decorations(context, qualified, is_captured)
     stated = [decor_value(member.decorations, Decoration.Location) for member in members]
     if max(stated) >= 0:
@@ -357,7 +357,7 @@ def _redeclare_builtin(
     variable.token = variable.token or token
     variable.decorations = decorations
     if qualified.storage == "out":
-        variable.decorations += capture_decorations(context, qualified, any([member.offset >= 0 for member in stated]))
+        variable.decorations += capture_decorations(context, qualified, any(member.offset >= 0 for member in stated))
     if block.instance is not None and block.instance.dimensions:
         resize(context, token, variable.type, dimensioned(context, variable.type.element, block.instance.dimensions))
         context.per_vertex_arrays.append(variable)

@@ -120,10 +120,10 @@ def explain_unavailable(context: Context, token: Token, arguments: list[Expr] | 
     rows = _all_rows(name, arguments or [])
     function = _exact(context, rows, arguments, False) if arguments is not None else None
     if function is not None:
-        whole = not any([context.features.allows(row.requires) for row in rows])
+        whole = not any(context.features.allows(row.requires) for row in rows)
         return context.features.explain(f"'{name}'" if whole else f"this form of '{name}'", function.requires)
     requirements = [TEXTURE_FUNCTIONS[name][2]] if name in TEXTURE_FUNCTIONS else [row.requires for row in rows]
-    if requirements and not any([context.features.allows(requirement) for requirement in requirements]):
+    if requirements and not any(context.features.allows(requirement) for requirement in requirements):
         return context.features.explain(f"'{name}'", requirements[0])
     return ""
 
@@ -131,7 +131,7 @@ def explain_unavailable(context: Context, token: Token, arguments: list[Expr] | 
 def is_builtin_function(context: Context, name: str) -> bool:
     if name in TEXTURE_FUNCTIONS:
         return context.features.allows(TEXTURE_FUNCTIONS[name][2])
-    return any([context.features.allows(row.requires) for row in core_rows(name, EMPTY)])
+    return any(context.features.allows(row.requires) for row in core_rows(name, EMPTY))
 
 
 def finish_call(context: Context, call: Call, function: Function) -> None:
@@ -207,5 +207,5 @@ def _finish_image_call(context: Context, call: Call, function: Function) -> None
         elif role == "offset" and argument.traits & RUNTIME:
             requirement = SHADER5_LATE if action == "gather" else "EXT_texture_offset_non_const"
             context.features.require(argument.token, "an offset that is not constant", requirement)
-        elif role == "offset" and action != "gather" and any([not -8 <= part <= 7 for part in argument.value or []]):
+        elif role == "offset" and action != "gather" and any(not -8 <= part <= 7 for part in argument.value or []):
             context.error(argument.token, "a texel offset must lie from -8 to 7")

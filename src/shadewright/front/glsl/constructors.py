@@ -97,9 +97,9 @@ def _from_parts(context: Context, token: Token, type: Type, arguments: list[Expr
         return context.wrong(token, f"{spell(type)} cannot be constructed")
     purpose = f"to construct {spell(type)}"
     parts = [coerce(context, argument, part, purpose) for argument, part in zip(arguments, parts_of(type), strict=True)]
-    if any([part.type is ERROR for part in parts]):
+    if any(part.type is ERROR for part in parts):
         return Missing(token)
-    if not any([part.traits & RUNTIME for part in parts]):
+    if not any(part.traits & RUNTIME for part in parts):
         context.count_folded(token, type)
     return assemble(token, type, parts)
 
@@ -117,7 +117,7 @@ def _cooperative(context: Context, token: Token, type: Type, arguments: list[Exp
     first = arguments[0].type
     if len(arguments) == 1 and (first.kind == SCALAR or (first.op == type.op and _same_shape(first, type))):
         return convert(context, arguments[0], type)
-    if type.op != Op.TypeVectorIdEXT or any([argument.type.kind > VECTOR for argument in arguments]):
+    if type.op != Op.TypeVectorIdEXT or any(argument.type.kind > VECTOR for argument in arguments):
         return context.wrong(token, f"{spell(type)} cannot be constructed from these arguments")
     size, given = type.operands[1], sum([argument.type.rows for argument in arguments])
     if (
@@ -187,7 +187,7 @@ def initialize(context: Context, type: Type, braces: Braces) -> Expr:
         return context.wrong(token, f"{spell(type)} takes {len(type.members)} values, not {len(braces.items)}")
     parts = parts_of(type) if type.kind == STRUCT else [type.element] * len(braces.items)
     items = [check_initializer(context, item, part) for item, part in zip(braces.items, parts, strict=True)]
-    if any([item.type is ERROR for item in items]):
+    if any(item.type is ERROR for item in items):
         return Missing(token)
     if type.kind == ARRAY or type.kind == COOPERATIVE:
         return construct(context, token, type, items)

@@ -79,4 +79,4 @@ class Context(Checker):
         if name in JUMPS:
             return features.in_language(JUMPS[name][0])
         requirements = requirements_of(name)
-        return requirements is not None and all([features.in_language(requirement) for requirement in requirements])
+        return requirements is not None and all(features.in_language(requirement) for requirement in requirements)

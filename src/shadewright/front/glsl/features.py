@@ -96,7 +96,7 @@ class Features:
 
     def in_language(self, requirement: str) -> bool:
         alternatives = requirement.partition("@")[0].split()
-        return not alternatives or any([all([self.holds(term) for term in a.split("+")]) for a in alternatives])
+        return not alternatives or any(all(self.holds(term) for term in a.split("+")) for a in alternatives)
 
     def holds(self, term: str) -> bool:
         if _is_version(term):

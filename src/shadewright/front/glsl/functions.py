@@ -121,7 +121,7 @@ def _check_signature(context: Context, function: Function) -> None:
         require_sized(context, token, result)
         if result.has_handle:
             context.error(token, f"a function cannot return {spell(result)}")
-        elif context.version < 120 and any([part.kind == ARRAY for part in types.types_within(result)]):
+        elif context.version < 120 and any(part.kind == ARRAY for part in types.types_within(result)):
             context.features.require(token, "returning an array", "120 es300")
     if function.name == "main" and (function.parameters or (result is not VOID and result is not ERROR)):
         context.error(token, "main must be declared as 'void main()'")
@@ -170,10 +170,8 @@ def _check_agreement(context: Context, earlier: Function, later: Function, is_de
     elif not same_type(earlier.result, later.result) or (context.es and earlier.precision != later.precision):
         problem = "was declared with another result type"
     elif any(
-        [
-            _qualifiers(context, a) != _qualifiers(context, b)
-            for a, b in zip(earlier.parameters, later.parameters, strict=True)
-        ]
+        _qualifiers(context, a) != _qualifiers(context, b)
+        for a, b in zip(earlier.parameters, later.parameters, strict=True)
     ):
         problem = "was declared with other qualifiers on its parameters"
     elif context.version == 100 and not is_definition and earlier.body is None:

@@ -60,9 +60,7 @@ class _Heaps:
         elif inst.op == Op.ImageTexelPointer and inst.args[0].op == Op.UntypedAccessChainKHR:
             inst.op, inst.type = Op.UntypedImageTexelPointerEXT, self.untyped(StorageClass.Image)
             inst.args = [inst.args[0].args[0].args[0], *inst.args]
-        elif inst.op != Op.Load and any(
-            [arg in self.strides or arg.op == Op.UntypedAccessChainKHR for arg in inst.args]
-        ):
+        elif inst.op != Op.Load and any(arg in self.strides or arg.op == Op.UntypedAccessChainKHR for arg in inst.args):
             raise failure("an element of a descriptor heap cannot be passed to a function; pass its index", inst.origin)
         code.append(inst)
 

@@ -141,7 +141,7 @@ def check_stage_type(context: Context, token: Token, type: Type, storage: str, d
         needs_flat = (stage == "frag" and storage == "in") or (
             stage == "vert" and storage == "out" and context.es and context.version == 300
         )
-        if is_discrete and needs_flat and not any([decor.kind in _NOT_INTERPOLATED for decor in decorations]):
+        if is_discrete and needs_flat and not any(decor.kind in _NOT_INTERPOLATED for decor in decorations):
             context.error(token, f"'{token.text}' must be 'flat': {spell(part)} cannot be interpolated")
             return
     component = decor_value(decorations, Decoration.Component)

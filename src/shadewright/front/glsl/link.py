@@ -36,7 +36,7 @@ def alike(a: Type, b: Type) -> bool:
         return (a.length == b.length or not a.length or not b.length) and alike(a.element, b.element)
     if a.kind == STRUCT:
         return len(a.members) == len(b.members) and all(
-            [alike(x.type, y.type) for x, y in zip(a.members, b.members, strict=True)]
+            alike(x.type, y.type) for x, y in zip(a.members, b.members, strict=True)
         )
     return a.name == b.name if a.kind == types.REFERENCE else types.same_type(a, b)
 
@@ -109,7 +109,7 @@ def assign_bindings(contexts: list[Context]) -> None:
                     _binding_count(context, variable),
                     lowest_free.get(group, context.options.first_assigned_binding),
                 )
-                while any([(group, binding + at) in taken for at in range(count)]):
+                while any((group, binding + at) in taken for at in range(count)):
                     binding += 1
                 stated[name], lowest_free[group] = binding, binding + count
             variable.decorate(Decoration.Binding, [stated[name]])

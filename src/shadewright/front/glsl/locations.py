@@ -103,7 +103,7 @@ class _Side:
 
 def _assign(sides: list[_Side]) -> None:
     """The sides share one set of numbers, and a name has the same number on all of them."""
-    if not any([side.open for side in sides]):
+    if not any(side.open for side in sides):
         return
     taken = {slot >> 3 for side in sides for slot in side.owners}
     known: dict[str, int] = {}
@@ -122,7 +122,7 @@ def _assign(sides: list[_Side]) -> None:
                 side.context.error(variable.token, f"'{name}' needs layout(location = ...)")
             if name not in known:
                 count = min(sizes[name], MAX_LOCATIONS)
-                while any([free + at in taken for at in range(count)]):
+                while any(free + at in taken for at in range(count)):
                     free += 1
                 known[name] = free
                 free += count

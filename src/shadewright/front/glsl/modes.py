@@ -106,7 +106,7 @@ def apply_modes(context: Context, qualified: Qualified) -> None:
 
 
 def _has_any(context: Context, kinds: list[int]) -> bool:
-    return any([mode.kind in kinds for mode in context.program.modes])
+    return any(mode.kind in kinds for mode in context.program.modes)
 
 
 def finish_stage(context: Context, token: Token) -> None:
@@ -167,7 +167,7 @@ def _finish_workgroup(context: Context, token: Token) -> None:
     program = context.program
     known = context.symbols.get("gl_WorkGroupSize")
     size = known if isinstance(known, Variable) else workgroup_size(context, token)
-    if any([name.startswith("shading_rate_") for name in context.workgroup]):
+    if any(name.startswith("shading_rate_") for name in context.workgroup):
         rates = [context.workgroup.get(f"shading_rate_{axis}qcom", 1) for axis in "xyz"]
         program.set_mode(ExecutionMode.TileShadingRateQCOM, rates)
     elif size.specialized and program.spirv_version >= 0x10600:

@@ -145,9 +145,7 @@ def _is_comparable(context: Context, token: Token, type: Type) -> bool:
     if type.kind == ARRAY or type.kind == STRUCT:
         check_whole_use(context, token, type)
         parts = types.types_within(type)
-        return type.has_handle or all(
-            [_is_comparable(context, token, p) for p in parts if p.kind not in (ARRAY, STRUCT)]
-        )
+        return type.has_handle or all(_is_comparable(context, token, p) for p in parts if p.kind not in (ARRAY, STRUCT))
     return (type.kind <= MATRIX and type.base < BF16) or type.kind == REFERENCE
 
 
@@ -159,7 +157,7 @@ def check_whole_use(context: Context, token: Token, type: Type) -> None:
         context.error(token, f"'{token.text}' cannot be applied to a whole block")
     elif type.kind == ARRAY and not type.length:
         context.error(token, f"'{token.text}' cannot be applied to an array of unknown size")
-    elif context.version < 120 and any([part.kind == ARRAY for part in types.types_within(type)]):
+    elif context.version < 120 and any(part.kind == ARRAY for part in types.types_within(type)):
         context.features.require(token, f"'{token.text}' on arrays", "120 es300")
 
 

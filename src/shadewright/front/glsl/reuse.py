@@ -102,7 +102,7 @@ class Reuse:
         if declaration.token.text == "precision":
             self.precisions[tokens[-2].text] = tokens[-3].text
         elif isinstance(declaration, Declaration) and declaration.spec is None:  # it may qualify a shared constant
-            if any([context.symbols.get(each.token.text) in self.shared for each in declaration.declarators]):
+            if any(context.symbols.get(each.token.text) in self.shared for each in declaration.declarators):
                 self.forms, self.shared = {}, set()
         self.settle(context)
         if checked is not None and checked.setting == self.setting and traces == self._traces(context, before):
@@ -157,7 +157,7 @@ class Reuse:
                 return False
             checked.symbols.append(symbol)
         # Lowering gives a resource parameter the type of its argument.
-        return bool(checked.symbols) if function is None else not any([p.type.has_handle for p in function.parameters])
+        return bool(checked.symbols) if function is None else not any(p.type.has_handle for p in function.parameters)
 
 
 def _in_source(token: Token) -> Token:

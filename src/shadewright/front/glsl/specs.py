@@ -159,7 +159,7 @@ def check_members(context: Context, token: Token, type: Type) -> bool:
     if not type.members:
         context.error(token, "a struct or block needs at least one member")
         return False
-    return context.check_struct_size(token, type) and all([innermost(m.type) is not ERROR for m in type.members])
+    return context.check_struct_size(token, type) and all(innermost(m.type) is not ERROR for m in type.members)
 
 
 def tensor_factory(context: Context, token: Token, arguments: list[Expr]) -> Function:

@@ -57,7 +57,7 @@ class Emitter(Declarations):
 
     def has_derivatives(self) -> bool:
         stage = self.stage
-        return stage.model == ExecutionModel.Fragment or any([mode.kind in _DERIVATIVE_MODES for mode in stage.modes])
+        return stage.model == ExecutionModel.Fragment or any(mode.kind in _DERIVATIVE_MODES for mode in stage.modes)
 
     def require_derivatives(self, what: str) -> None:
         if self.stage.entry is not None and not self.has_derivatives():

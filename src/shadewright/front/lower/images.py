@@ -49,7 +49,7 @@ def _image(call: Invocation) -> Image:
 
 def inheriting(derived: Inst, sources: list[Inst]) -> Inst:
     """What is made from a non-uniform handle is non-uniform."""
-    if any([source.has(Decoration.NonUniform) for source in sources]) and not derived.has(Decoration.NonUniform):
+    if any(source.has(Decoration.NonUniform) for source in sources) and not derived.has(Decoration.NonUniform):
         derived.decorate(Decoration.NonUniform)
     return derived
 

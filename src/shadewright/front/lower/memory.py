@@ -267,7 +267,7 @@ def pointer_to(emitter: Emitter, place: Place) -> Inst:
 def _is_open_ended(type: Type) -> bool:
     if type.kind == ARRAY:
         return not type.length or _is_open_ended(type.element)
-    return type.is_block and type.address_space < 0 and any([_is_open_ended(member.type) for member in type.members])
+    return type.is_block and type.address_space < 0 and any(_is_open_ended(member.type) for member in type.members)
 
 
 def load(emitter: Emitter, place: Place) -> Inst:
@@ -381,7 +381,7 @@ def _repack(emitter: Emitter, value: Inst, type: Type, packing: Packing, storing
     wanted = emitter.stored_type(type, packing if storing else None)
     if value.type is wanted:
         return value
-    if emitter.module.version >= 0x10400 and all([_is_stored_alike(part) for part in types_within(type)]):
+    if emitter.module.version >= 0x10400 and all(_is_stored_alike(part) for part in types_within(type)):
         return emitter.emit(Op.CopyLogical, wanted, [value], EMPTY)
     parts: list[Inst] = []
     for index, part in enumerate(unrolled_parts(emitter, type)):

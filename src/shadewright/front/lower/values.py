@@ -67,7 +67,7 @@ def shuffle(emitter: Emitter, vector: Inst, source: Type, components: list[int])
         return splat(emitter, vector, type)
     if len(components) == 1:
         return emitter.extract(type, vector, components[0])
-    if type is source and all([component == index for index, component in enumerate(components)]):
+    if type is source and all(component == index for index, component in enumerate(components)):
         return vector
     return emitter.emit(Op.VectorShuffle, emitter.type(type), [vector, vector], components.copy())
 
