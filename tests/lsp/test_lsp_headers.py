@@ -49,7 +49,7 @@ def project(request, tmp_path):
 
 
 def bodies(view):
-    return [each.name for each in view.index.top_level if getattr(each.statement, "body", None)]
+    return [each.name for each in view.index.top_level if each.function and each.statement.body.statements]
 
 
 def test_only_the_bodies_that_are_named_are_checked_again(project):
@@ -57,6 +57,15 @@ def test_only_the_bodies_that_are_named_are_checked_again(project):
     assert bodies(project.edit("1.0", "3.0")) == ["main"]
     assert bodies(project.edit("3.0", "branch(3.0)")) == ["leaf", "branch", "main"]
     assert project.messages() == ""
+
+
+def test_too_many_named_bodies_are_skimmed_but_count_as_defined(project):
+    long = "float large(float x) {" + " x += branch(x);" * 1500 + " return x; }\n"
+    project.open(HEADER + long)
+    assert bodies(project.edit("1.0", "large(1.0)")) == ["main"]
+    assert project.messages() == ""
+    project.edit("void main", "float large(float x) { return x; }\nvoid main")
+    assert "already" in project.messages()
 
 
 def test_an_edit_before_the_include_reaches_every_body(project):

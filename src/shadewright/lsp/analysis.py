@@ -16,7 +16,7 @@ from shadewright.api.pipeline import Unit, preprocess_unit
 from shadewright.format.scan import Scan, end_of
 from shadewright.front.options import Options
 from shadewright.front.preprocessed import Preprocessed
-from shadewright.front.syntax import Expr
+from shadewright.front.syntax import Block, Expr, FunctionDeclaration
 from shadewright.lsp.dialects import Item, count_of, dialect_for
 from shadewright.lsp.settings import Reader, settings_for
 from shadewright.lsp.skimming import Faultless
@@ -74,7 +74,8 @@ class Analysis:
             self._is_muted = self.has_errors
             conditions = self._conditions()
             self._all_tokens = self.source.tokens  # so that those skimmed are freed later, when nobody waits
-            self.skimmed = known.skim(self.source, conditions, shown, self.options.entry) if known else set()
+            self._stand_ins = known.skim(self.source, conditions, shown, self.options.entry) if known else set()
+            self.skimmed = {token.file.path for token in self._stand_ins}
             self.dialect = dialect_for(
                 self.source, self.options, Diagnostics() if self._is_muted else self._diagnostics
             )
@@ -169,6 +170,9 @@ class Analysis:
             self.dialect.recover()
         else:
             item.is_faultless = was_faultless and said == count_of(diagnostics)
+        declaration, last = item.statement, item.tokens[item.end - 1]
+        if last in self._stand_ins and isinstance(declaration, FunctionDeclaration) and declaration.function:
+            declaration.body = declaration.function.body = Block(last, [], last)  # it counts as defined
 
     def _finish(self) -> None:
         """A fault that it finds in a header, such as recursion, may rest on any function there."""

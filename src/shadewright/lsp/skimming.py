@@ -1,13 +1,14 @@
 """Makes an edit cheap by leaving out the bodies of header functions that it cannot concern.
 
-A body is left out if it was faultless when last checked, no text before its end has changed since, and nothing that is
-kept spells the function's name. The function stays as a prototype.
+A body may be left out if it was faultless when last checked and no text before its end has changed since. Those that
+the rest of the shader names are kept, unless they are too many. What rests on reaching them, such as a built-in that
+the stage lacks, is then found only by the next thorough analysis.
 """
 
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -17,6 +18,8 @@ from shadewright.front.syntax import FunctionDeclaration
 from shadewright.lsp.dialects import Item
 from shadewright.lsp.places import LAST, Place, place_in, token_number
 from shadewright.source.token import Token
+
+_MOST_NAMED_TOKENS = 8_000  # about a thousand lines
 
 
 class _Function(NamedTuple):
@@ -35,17 +38,19 @@ class Faultless:
     def __init__(self, source: Preprocessed, items: list[Item], conditions: object) -> None:
         self._conditions = conditions
         self._texts = [(file.path, file.code) for file in source.files]
-        self._functions = [function for item in items if (function := _plain_function(item)) is not None]
+        # Skimmed, one that has a prototype would have two, which ESSL 1.00 forbids.
+        declared = [item.statement for item in items if isinstance(item.statement, FunctionDeclaration)]
+        announced = {each.token.text for each in declared if each.body is None}
+        plain = [function for item in items if (function := _plain_function(item)) is not None]
+        self._functions = [function for function in plain if function.name not in announced]
 
-    def skim(self, source: Preprocessed, conditions: object, shown: Container[str], entry: str) -> set[str]:
-        """Takes bodies out of `source`, and returns the files that they were in. Those that are `shown` stay whole."""
+    def skim(self, source: Preprocessed, conditions: object, shown: Container[str], entry: str) -> set[Token]:
+        """Puts a semicolon in place of bodies in `source`, and returns those. Files that are `shown` stay whole."""
         if conditions != self._conditions:
             return set()
         unchanged = token_number(source.tokens, self._first_change(source))
         spare = [each for each in self._functions if each.end <= unchanged and each.path not in shown]
-        unused = _unused(spare, source.tokens, entry) if spare else []
-        _cut(source, unused)
-        return {function.path for function in unused}
+        return _cut(source, _unneeded(spare, source.tokens, entry)) if spare else set()
 
     def _first_change(self, source: Preprocessed) -> Place:
         """A header that comes or goes follows from a change before it, so the shorter list is enough."""
@@ -76,28 +81,35 @@ def _common_length(old: str, new: str) -> int:
     return bisect_left(range(len(old)), True, key=lambda last: not new.startswith(old[: last + 1]))
 
 
-def _unused(functions: list[_Function], tokens: list[Token], entry: str) -> list[_Function]:
-    by_name: dict[str, list[_Function]] = {}
-    for function in functions:
-        by_name.setdefault(function.name, []).append(function)
+def _unneeded(functions: list[_Function], tokens: list[Token], entry: str) -> list[_Function]:
+    def spelt(spans: Iterable[tuple[int, int]]) -> set[str]:
+        return {token.text for start, end in spans for token in tokens[start:end]}
+
     edges = [0, *(edge for function in functions for edge in (function.start, function.end)), len(tokens)]
-    spans = list(zip(edges[::2], edges[1::2], strict=True))  # at first, all that lies between them
-    words = {entry}
-    while spans:
-        # An attribute names a function in quotes.
-        words.update(word.strip('"') for word in {token.text for start, end in spans for token in tokens[start:end]})
-        spans = [(function.start, function.end) for word in words for function in by_name.pop(word, ())]
-        words.clear()
+    words = spelt(zip(edges[::2], edges[1::2], strict=True))  # between the functions
+    roots = {entry, *(word[1:-1] for word in words if word.startswith('"'))}  # an attribute names a function in quotes
+    by_name: dict[str, list[tuple[int, int]]] = {}
+    for function in functions:
+        by_name.setdefault(function.name, []).append((function.start, function.end))
+    words |= roots
+    size = 0
+    while spans := [span for word in words for span in by_name.pop(word, ())]:
+        size += sum(end - start for start, end in spans)
+        if size > _MOST_NAMED_TOKENS:
+            return [function for function in functions if function.name not in roots]
+        words = spelt(spans)
     return [function for function in functions if function.name in by_name]
 
 
-def _cut(source: Preprocessed, functions: list[_Function]) -> None:
+def _cut(source: Preprocessed, functions: list[_Function]) -> set[Token]:
     tokens: list[Token] = []
+    semicolons: set[Token] = set()
     start = 0
     for function in functions:
-        brace = source.tokens[function.brace]
+        closing = source.tokens[function.end - 1]
         tokens += source.tokens[start : function.brace]
-        tokens.append(Token(T.SEMICOLON, ";", brace.file, brace.offset, 0, brace.macro))
+        tokens.append(Token(T.SEMICOLON, ";", closing.file, closing.offset, 0, None))
+        semicolons.add(tokens[-1])
         start = function.end
     source.tokens = tokens + source.tokens[start:]
     braces = [function.brace for function in functions]
@@ -106,3 +118,4 @@ def _cut(source: Preprocessed, functions: list[_Function]) -> None:
         passed = bisect_right(braces, directive.position - 1)
         inside = max(functions[passed - 1].end - directive.position, 0) if passed else 0
         directive.position += inside - removed[passed]
+    return semicolons

@@ -47,7 +47,7 @@ class Workspace:
         self._includers = None
 
     def view(self, path: str, thorough: bool = False) -> View:
-        """Unless it is `thorough`, it may lack the bodies of unused functions in headers that are not open."""
+        """Unless it is `thorough`, it may lack the bodies of functions in headers that are not open."""
         thorough = thorough or path not in self.files.open
         view = self._views.get(path)
         if view is None or self._hosts.get(path) != view.analysis.path or not self._serves(view.analysis, thorough):

@@ -65,12 +65,7 @@ class Hlsl(Dialect):
         self._outermost = Frame(self.checker)
 
     def __del__(self) -> None:
-        """Scopes and their symbols refer to each other. Once parted, the tree is freed at once."""
-        for scope in [self.checker.file_scope, *self.checker.scopes.values()]:
-            scope.symbols.clear()
-            scope.fields.clear()
-        for routine in self.checker.entries:
-            routine.interface = None
+        self.checker.release()
 
     def items(self) -> Iterable[Item]:
         """As in a compile, all is parsed before anything is checked."""
