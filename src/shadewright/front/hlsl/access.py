@@ -109,7 +109,7 @@ def _matrix_swizzle(context: Context, node: Field) -> Expr:
         return context.wrong(
             token, f"'{token.text}' is no matrix swizzle: write up to four of _m00 or of _11 and so on"
         )
-    if not all([0 <= row < height_of(type) and 0 <= column < width_of(type) for row, column in cells]):
+    if not all(0 <= row < height_of(type) and 0 <= column < width_of(type) for row, column in cells):
         return context.wrong(token, f"'{token.text}' reaches past the end of a {spell(type)}")
     if len(cells) == 1:
         return cell_of(node.operand, *cells[0])

@@ -186,7 +186,7 @@ def _choose(
 
 
 def _failed(context: Context, call: Call, tied: list[Function], candidates: list[Function]) -> Expr:
-    if not any([parameter.type is ERROR for function in candidates for parameter in function.parameters]):
+    if not any(parameter.type is ERROR for function in candidates for parameter in function.parameters):
         report_overloads(context, call, tied, candidates)
     return Missing(call.token)
 

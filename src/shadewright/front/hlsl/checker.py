@@ -166,7 +166,7 @@ class HlslChecker(Context):
         if not check_all(self, call.arguments) or receiver.type is ERROR:
             return call
         given = specs.template_arguments(self, callee.arguments) if isinstance(callee, TemplateMethod) else None
-        if given is not None and any([argument is ERROR for argument in given]):
+        if given is not None and any(argument is ERROR for argument in given):
             return call
         return self.method(call, receiver, given)
 
@@ -329,8 +329,8 @@ def _with_labels_outside(statements: list[Stmt]) -> list[Stmt]:
     found: list[Stmt] = []
     for statement in statements:
         inner = statement.statements if isinstance(statement, Block) else EMPTY
-        has_label = any([isinstance(each, Case) for each in inner])
-        found += inner if has_label and not any([isinstance(each, Declaration) for each in inner]) else [statement]
+        has_label = any(isinstance(each, Case) for each in inner)
+        found += inner if has_label and not any(isinstance(each, Declaration) for each in inner) else [statement]
     return found
 
 

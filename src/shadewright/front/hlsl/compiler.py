@@ -157,11 +157,11 @@ def _ask_of_module(context: Context) -> None:
     program = context.program
     if context.settings.keeps_bindings:
         program.interface += [resource.variable for resource in all_resources(context)]
-    if context.has_nvidia_meshes and any([routine.stage in ("task", "mesh") for routine in context.entries]):
+    if context.has_nvidia_meshes and any(routine.stage in ("task", "mesh") for routine in context.entries):
         program.extensions.append("SPV_NV_mesh_shader")
     if context.has_nvidia_rays:
         program.extensions.append("SPV_NV_ray_tracing")
-    if any([routine.stage == "frag" for routine in context.entries]):
+    if any(routine.stage == "frag" for routine in context.entries):
         for variable in context.made_globals.values():
             is_flat = decor_value(variable.decorations, Decoration.Flat) >= 0
             if variable.storage == StorageClass.Input and needs_flat(variable.type) and not is_flat:

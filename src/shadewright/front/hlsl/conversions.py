@@ -138,7 +138,7 @@ def _has_like_members(a: Type, b: Type) -> bool:
     """Before 2021, such structs convert to each other."""
     if a.has_handle or b.has_handle or len(a.members) != len(b.members):
         return False
-    return all([same_type(member.type, b.members[index].type) for index, member in enumerate(a.members)])
+    return all(same_type(member.type, b.members[index].type) for index, member in enumerate(a.members))
 
 
 def _is_same_array(source: Type, target: Type) -> bool:

@@ -44,7 +44,7 @@ _NVIDIA_MODELS: Final = {"task": ExecutionModel.TaskNV, "mesh": ExecutionModel.M
 def open_entry(context: Context, routine: Routine) -> None:
     """Before the body is checked: some parameters are really globals."""
     function = routine.function
-    if any([earlier.function.name == function.name for earlier in context.entries]):
+    if any(earlier.function.name == function.name for earlier in context.entries):
         context.error(function.token, f"there is more than one entry point named '{function.name}'")
     name = context.settings.entry_name if context.options.stage else ""
     model = _NVIDIA_MODELS.get(routine.stage) if context.has_nvidia_meshes else None
@@ -217,9 +217,9 @@ class _Wrapper:
         interface.taken = {key for key in interface.taken if not key.startswith("go")}
         interface.streams.append((type, self.port(parameter, made.content, Origin("go", 0))))
         number = len(interface.streams) - 1
-        if number and not all([each.name.startswith("Point") for each, _ in interface.streams]):
+        if number and not all(each.name.startswith("Point") for each, _ in interface.streams):
             self.error(parameter.variable.token or self.token, "several streams must all be of points")
-        if any([emitter.body is not None for emitter in made.emitters]):
+        if any(emitter.body is not None for emitter in made.emitters):
             self.error(parameter.variable.token or self.token, "two entry points cannot share a type of stream")
         for variable in interface.program.interface[first:] if number else EMPTY:
             variable.decorate(Decoration.Stream, [number])
@@ -301,7 +301,7 @@ class _Wrapper:
 
 def _uses_ordered_views(context: Context) -> bool:
     used = [innermost(variable.type) for variable in context.resources if variable.used]
-    return any([type.name.startswith("RasterizerOrdered") for type in used])
+    return any(type.name.startswith("RasterizerOrdered") for type in used)
 
 
 def close_entry(context: Context, routine: Routine) -> Program:

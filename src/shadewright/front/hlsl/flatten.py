@@ -69,7 +69,7 @@ class Pieces:
         self.token = token
         self.steps = Steps()
         self.repeats = repeats  # the one value fills everything
-        if repeats or any([value.traits & EFFECTS for value in values]):
+        if repeats or any(value.traits & EFFECTS for value in values):
             values = [self.steps.hold(value) for value in values]
         self.stack = values[::-1]
 
@@ -170,7 +170,7 @@ def _unwrapped(context: Context, value: Expr) -> Expr:
 
 
 def from_values(context: Context, token: Token, type: Type, values: list[Expr]) -> Expr:
-    if any([value.type is ERROR for value in values]):
+    if any(value.type is ERROR for value in values):
         return Missing(token)
     given = sum([count_of(context, value.type) for value in values])
     if is_open(type):

@@ -28,7 +28,7 @@ def assign_locations(context: Context, leaves: list[Port], stage: str) -> None:
         is_between = stage == ("tese" if storage == StorageClass.Input else "tesc")
         if sum([location_count(port.type) for port in ports]) > MAX_LOCATIONS:
             context.error(ports[-1].token, f"a shader's inputs, or its outputs, take at most {MAX_LOCATIONS} locations")
-        elif ports and all([port.is_packed for port in ports]):
+        elif ports and all(port.is_packed for port in ports):
             _pack(ports)
         elif is_between or context.settings.sorts_locations:  # a hull and a domain shader must agree
             _locate(context, sorted(ports, key=lambda port: port.semantic))
@@ -46,7 +46,7 @@ def _needs_location(variable: Variable, storage: int) -> bool:
 
 def _locate(context: Context, ports: list[Port]) -> None:
     used: set[tuple[int, int]] = set()
-    is_explicit = any([port.location >= 0 for port in ports])
+    is_explicit = any(port.location >= 0 for port in ports)
     free = 0
     for port in sorted(ports, key=lambda each: not each.is_target):
         assert port.variable is not None
@@ -57,7 +57,7 @@ def _locate(context: Context, ports: list[Port]) -> None:
         if port.is_target and not is_explicit:
             port.location = port.number
         while port.location < 0:
-            port.location = -1 if any([(free + step, 0) in used for step in range(count)]) else free
+            port.location = -1 if any((free + step, 0) in used for step in range(count)) else free
             free += 1
         slots = [(port.location + step, index) for step in range(count)]
         if port.location + count > MAX_LOCATIONS:

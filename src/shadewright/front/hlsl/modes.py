@@ -105,7 +105,7 @@ def _check_group(context: Context, stage: str, attributes: dict[str, Attribute],
             size.token,
             f"a {_STAGE_NAMES[stage]} shader's group has at most {_MOST_THREADS[stage]} threads, not {threads}",
         )
-    if any([argument.value is None for argument in size.arguments]):
+    if any(argument.value is None for argument in size.arguments):
         _specialize_group(context, size, program)
     wave = attributes.get("WaveSize")
     if wave is not None and wave.numbers[1:]:
@@ -143,7 +143,7 @@ def _set_primitive(context: Context, routine: Routine, program: Program) -> None
                 parameter.variable.token, f"a '{shape}' input is an array of {count}, and all inputs must agree"
             )
         program.set_mode(mode, EMPTY)
-    if not any([parameter.variable.type.name.partition("<")[0].endswith("Stream") for parameter in routine.parameters]):
+    if not any(parameter.variable.type.name.partition("<")[0].endswith("Stream") for parameter in routine.parameters):
         program.set_mode(ExecutionMode.OutputPoints, EMPTY)
 
 

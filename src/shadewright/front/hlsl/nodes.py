@@ -45,7 +45,7 @@ def zero_of(token: Token, type: Type) -> Expr:
 
 def has_zero(type: Type) -> bool:
     """Whether one constant can fill it."""
-    return type.kind <= MATRIX or all([part.kind <= STRUCT and not part.has_handle for part in types_within(type)])
+    return type.kind <= MATRIX or all(part.kind <= STRUCT and not part.has_handle for part in types_within(type))
 
 
 def stand_in(token: Token, type: Type) -> Expr:

@@ -83,7 +83,7 @@ def _sized_numeric(context: Context, token: Token, name: str, arguments: list[Ty
     wanted = 2 if name == "matrix" else 1
     if not isinstance(element, Type) or element.kind != SCALAR or element.variant & ENUMERATION:
         return context.wrong(token, f"a {name} must be made of scalars").type
-    if len(sizes) > wanted or not all([1 <= size <= 4 for size in sizes]):
+    if len(sizes) > wanted or not all(1 <= size <= 4 for size in sizes):
         return context.wrong(token, f"a {name} takes {'two sizes' if wanted == 2 else 'a size'} from 1 to 4").type
     sizes += [4] * (wanted - len(sizes))
     return shaped(scalar_of(element), sizes[0] if wanted == 2 else 0, sizes[-1])
@@ -91,7 +91,7 @@ def _sized_numeric(context: Context, token: Token, name: str, arguments: list[Ty
 
 def is_data(type: Type) -> bool:
     """Made of numbers and addresses."""
-    return all([part.kind <= types.REFERENCE and not part.has_handle for part in types_within(type)])
+    return all(part.kind <= types.REFERENCE and not part.has_handle for part in types_within(type))
 
 
 def number_given(argument: Type | Expr) -> int:
@@ -159,7 +159,7 @@ def _image(context: Context, token: Token, name: str, full_name: str, content: T
     (dim, arrayed, multisampled), role = words.IMAGES[name]
     parts = [member.type for member in content.members] if content.kind == STRUCT else [content]
     base = parts[0].base if parts else F32
-    is_uniform = all([part.kind <= MATRIX and part.base == base for part in parts])
+    is_uniform = all(part.kind <= MATRIX and part.base == base for part in parts)
     if not is_uniform or not 1 <= content.components <= 4 or (content.kind == STRUCT and dim == Dim.SubpassData):
         return context.wrong(token, f"a {name} holds up to four numbers of one type, not {spell(content)}").type
     if base == types.F64:

@@ -14,7 +14,7 @@ def settle_offsets(context: Context) -> None:
     checked: set[tuple[Type, Packing | None]] = set()
     for block in context.blocks:
         for struct in types_within(block):
-            if (struct, block.packing) not in checked and any([member.offset >= 0 for member in struct.members]):
+            if (struct, block.packing) not in checked and any(member.offset >= 0 for member in struct.members):
                 assert block.packing is not None
                 _check(context, struct, block.packing)
             checked.add((struct, block.packing))

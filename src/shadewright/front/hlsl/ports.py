@@ -151,7 +151,7 @@ class Interface:
         if not name or place == "fo" or context.is_direct3d9:
             return name
         if context.names_system_values is None and not context.shader_model:
-            context.names_system_values = any([token.text[:3].upper() == "SV_" for token in context.source.tokens])
+            context.names_system_values = any(token.text[:3].upper() == "SV_" for token in context.source.tokens)
         return "" if context.shader_model or context.names_system_values else name
 
     def port(self, type: Type, token: Token, said: Qualified, semantic: Token | None, origin: Origin) -> Port:
@@ -302,7 +302,7 @@ class Interface:
         if is_array and not size:
             self.distances.setdefault(variable, []).append(port)
         for mode in MODES.get(name, EMPTY):
-            if mode in _DEPTH_PROMISES and any([self.has_mode(other) for other in _DEPTH_PROMISES if other != mode]):
+            if mode in _DEPTH_PROMISES and any(self.has_mode(other) for other in _DEPTH_PROMISES if other != mode):
                 context.error(port.token, f"'{name}' contradicts what this shader already promises about its depth")
             self.program.set_mode(getattr(ExecutionMode, mode), EMPTY)
         settings = context.settings
@@ -363,7 +363,7 @@ class Interface:
 def _can_be_passed(context: Context, type: Type) -> bool:
     """An array of structs is one variable, so nothing inside it can be converted or left out."""
     parts = types_within(type)
-    has_structs = any([part.kind == STRUCT for part in parts])
+    has_structs = any(part.kind == STRUCT for part in parts)
     for part in parts:
         if part.kind > STRUCT or part.has_handle or part in context.objects or not part.components:
             return False
@@ -375,10 +375,8 @@ def _can_be_passed(context: Context, type: Type) -> bool:
 def needs_flat(type: Type) -> bool:
     """Vulkan interpolates only floats."""
     return any(
-        [
-            part.kind <= MATRIX and part.base != B1 and (not is_float(part.base) or part.base == F64)
-            for part in types_within(type)
-        ]
+        part.kind <= MATRIX and part.base != B1 and (not is_float(part.base) or part.base == F64)
+        for part in types_within(type)
     )
 
 

@@ -129,7 +129,7 @@ def _inherit(context: Context, scope: Scope, spec: TypeSpec, members: list[Membe
 def _declare_members(
     context: Context, scope: Scope, declaration: Declaration, spec: TypeSpec, members: list[Member]
 ) -> None:
-    if any([qualifier.token.text == "static" for qualifier in declaration.qualifiers]):
+    if any(qualifier.token.text == "static" for qualifier in declaration.qualifiers):
         declare_variables(context, declaration, spec)
         return
     qualified = read_qualifiers(context, declaration.qualifiers, "field")

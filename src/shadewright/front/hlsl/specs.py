@@ -81,7 +81,7 @@ def _built(context: Context, spec: TypeSpec, name: str) -> Type | None:
     first = spec.arguments[0] if spec.arguments else None
     orientation = orientation_of(context, None, as_type_spec(first) if isinstance(first, (Name, TypeSpec)) else None)
     arguments = template_arguments(context, spec.arguments)
-    if any([argument is ERROR for argument in arguments]):
+    if any(argument is ERROR for argument in arguments):
         return ERROR
     return object_type(context, spec.token, name, arguments, orientation or spec.default_orientation)
 

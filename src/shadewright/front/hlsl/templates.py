@@ -90,7 +90,7 @@ def _add_explicit(context: Context, template: Template, declaration: TemplateDec
 
 def _primary(context: Context, token: Token, template: Template, given: list[Type | Expr]) -> Scope | None:
     primary = _bound(context, template, template.declarations[0], given, {})
-    if primary is None and not any([argument is ERROR for argument in given]):
+    if primary is None and not any(argument is ERROR for argument in given):
         problem = context.error(token, f"the template '{template.name}' does not take <{spelled_arguments(given)}>")
         problem.note("it is declared here", template.token)
     return primary

@@ -169,7 +169,7 @@ def _follow(context: Context, token: Token, texture: Expr, operands: dict[str, E
         context.program.needs_legalizing |= action != "gather"
     elif offset is not None and offset.value is not None and not any(offset.value):
         del operands["offset"]
-    elif offset is not None and action != "gather" and not all([-8 <= part <= 7 for part in offset.value or EMPTY]):
+    elif offset is not None and action != "gather" and not all(-8 <= part <= 7 for part in offset.value or EMPTY):
         context.warn(offset.token, "not every device allows a texel offset outside -8 to 7")
     if action == "sample":
         if name == "SampleCmpLevelZero":
@@ -214,7 +214,7 @@ def _gather(context: Context, token: Token, operands: dict[str, Expr]) -> Expr:
     content = context.objects[type].content
     scalar = scalar_of(content) if content.kind <= MATRIX and "compare" not in operands else type.element.base
     offsets = [operands.pop(f"offset{number}") for number in range(1, 5)] if "offset1" in operands else EMPTY
-    if offsets and all([offset.value is not None for offset in offsets]):
+    if offsets and all(offset.value is not None for offset in offsets):
         operands["offsets"] = assemble(token, array_of(numeric(I32, 2), 4), offsets)
     elif offsets:
         steps = Steps()

@@ -39,7 +39,7 @@ _UNBOUND: Final = ("vk::push_constant", "vk::shader_record_ext", "vk::shader_rec
 
 
 def is_unbound(said: Qualified) -> bool:
-    return any([name in said.attributes for name in _UNBOUND])
+    return any(name in said.attributes for name in _UNBOUND)
 
 
 def _unbound_storage(context: Context, token: Token, is_pushed: bool) -> int:

@@ -276,7 +276,7 @@ def _is_shared(context: Context, variable: Variable, qualified: Qualified) -> bo
 
 
 def _has_inline_storage(context: Context, variable: Variable, qualified: Qualified) -> bool:
-    if not any([name.startswith(("vk::ext_builtin", "vk::ext_storage")) for name in qualified.attributes]):
+    if not any(name.startswith(("vk::ext_builtin", "vk::ext_storage")) for name in qualified.attributes):
         return False
     from shadewright.front.hlsl.inline_spirv import place_variable
 
