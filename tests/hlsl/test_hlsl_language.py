@@ -119,6 +119,7 @@ def test_structs_namespaces_and_enumerations(runner):
             float operator[](int i) { return i ? h : w; } float operator()(float x) { return h * x; } };
         using shapes::inner::twice; typedef Box Boxes[2]; using Real = float;
         enum Colour { RED, GREEN = 4, BLUE }; enum class Mode : uint { OFF, ON };
+        struct Padded { uint x : 4; uint : 4; uint y : 4; };
         struct Bits { uint low : 4; int middle : 8; uint high : 20; uint next : 1; Mode mode : 1; };
         void set(out uint x) { x = 19; }
         static const Box FIXED = {3, 4};
@@ -130,6 +131,7 @@ def test_structs_namespaces_and_enumerations(runner):
         ("Box b = Box::unit() + FIXED; float3(b[0], b[one], b(2))", [4, 5, 10]),
         ("Real r = twice(f) + ::shapes::SCALE; r", 4),
         ("Colour c = (Colour)(4 * one); int3(c == GREEN, Colour::BLUE + 1, (int)Mode::ON)", [1, 6, 1]),
+        ("Padded p = {1, 2 * one}; uint a[] = {p}; uint4(a, p.y, (uint)p)", [1, 2, 2, 0x201]),
         ("Bits b = {17 * one, -3, 5, 1, Mode::ON}; int4(b.low, b.middle, b.high, sizeof(Bits))", [1, -3, 5, 12]),
         (
             "Bits b = (Bits)0; b.middle -= 129 * one; set(b.low); b.next++; int4(b.low, b.middle, b.high, b.next)",

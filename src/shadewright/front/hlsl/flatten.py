@@ -84,7 +84,7 @@ class Pieces:
             parts = [member_of(whole, index) for index in range(len(type.members))]
         else:
             parts = [member_of(whole, 0)] if scope.base is not None else []
-            parts += [field_of(self.context, whole, field) for field in scope.fields.values()]
+            parts += [field_of(self.context, whole, field) for field in scope.fields.values() if field.token.text]
         self.stack += parts[::-1]
 
     def leaf(self, most: int) -> Expr:
@@ -134,7 +134,7 @@ class Pieces:
             return assemble(self.token, type, [self.take(member.type) for member in type.members])
         parts = [self.take(scope.base.type)] if scope.base is not None else []
         for field in scope.fields.values():
-            value = self.take(field.type)
+            value = self.take(field.type) if field.token.text else number_literal(self.token, field.type, 0)
             if field.bits:
                 from shadewright.front.hlsl.bit_fields import packed
 
@@ -224,6 +224,15 @@ def cast(context: Context, expr: Expr, type: Type) -> Expr:
         return Pieces(context, expr.token, [expr], True).fill(type)
     else:
         expr = _unwrapped(context, expr)
+        while (
+            type.kind == SCALAR
+            and expr.type.members
+            and expr.type.members[0].type.components
+            and is_aggregate(context, expr.type)
+        ):
+            expr = member_of(expr, 0)  # as in DXC, bit-fields give the whole word that holds them
+        if type.kind == SCALAR and expr.type.kind <= MATRIX:
+            return convert(context, expr, type)
         has_parts = is_aggregate(context, expr.type) or is_aggregate(context, type)
         if has_parts and count_of(context, expr.type) >= count_of(context, type):
             return Pieces(context, expr.token, [expr]).fill(type)

@@ -404,6 +404,10 @@ class HlslParser(TypeParser):
         spec = self.type_spec()
         if spec.qualifiers:
             qualifiers = qualifiers + spec.qualifiers
+        if self.token.kind == T.COLON and self.peek(1).kind == T.NUMBER:  # a bit-field that only pads
+            padding = self.rest_of_declarator(Declarator(respelled(self.token, "")))
+            self.end_statement()
+            return Declaration(token, qualifiers, spec, [padding])
         if self.token.kind != T.NAME:
             return Declaration(token, qualifiers, spec, self.declarators())
         name = self.operator_name() if self.token.text == "operator" and self.peek(2).kind != T.NAME else self.advance()

@@ -23,6 +23,7 @@ from shadewright.front.types import (
     PRECISE,
     SCALAR,
     STRUCT,
+    U32,
     VOID,
     WIDTHS,
     Member,
@@ -104,7 +105,7 @@ def fill_struct(context: Context, group: Group, scope: Scope) -> None:
 def _measure(context: Context, token: Token, scope: Scope) -> None:
     if not context.check_struct_size(token, scope.type):
         raise CompileError(context.diagnostics.items)  # any walk over it might take for ever
-    scope.values = len([field for field in scope.fields.values() if field.first_bit])
+    scope.values = sum([bool(field.first_bit) - (not field.token.text) for field in scope.fields.values()])
     for member in scope.type.members:
         scope.values += count_of(context, member.type)
         scope.parts += parts_in(context, member.type)
@@ -148,7 +149,10 @@ def _declare_members(
             _place_bits(context, scope, field, declarator)
         if not field.first_bit:
             members.append(_stored(context, field, qualified, spec))
-        context.introduce(FieldName(field, scope))
+        if token.text:
+            context.introduce(FieldName(field, scope))
+        elif not field.bits:
+            field.type = numeric(U32)  # its width is wrong, which has been reported
         scope.fields[token.text if token.text not in scope.fields else f"{token.text} {len(scope.fields)}"] = field
 
 

@@ -110,6 +110,8 @@ def declare_variables(
         if token.kind != T.NAME:
             continue
         check_new_name(context, token)
+        if not token.text:
+            context.error(token, "only a bit-field can lack a name")
         type = written if written.kind <= MATRIX else require_complete(context, token, written)
         if declarator.dimensions:
             type = with_sizes(context, type, declarator.dimensions)
