@@ -96,6 +96,12 @@ def test_the_interface_has_what_the_call_tree_uses(version, names):
     assert {variable.name for variable in module.entry_points[0].args[1:]} == names
 
 
+def test_an_extension_that_the_version_lacks_is_refused():
+    source = "#version 460\n#extension GL_EXT_mesh_shader : require\nvoid main() {}"
+    with pytest.raises(sw.CompileError, match="SPV_EXT_mesh_shader needs SPIR-V 1.4 or later"):
+        sw.compile(source, stage="task")
+
+
 def test_a_declared_extension_chooses_between_alternatives():
     module = stripped(compiled("rgen", "1.2", "NV_ray_tracing", BUFFER("uvec3 u;"), "u = gl_LaunchIDNV;"))
     declare_extension(module, "SPV_NV_ray_tracing")

@@ -151,6 +151,16 @@ def test_errors_are_located(line, column, message):
     assert message in error.message
 
 
+def test_words_to_spare_survive_the_text():
+    module = assemble("OpUnknown(71, 5) %t 6 4 9\n%t = OpTypeBool")
+    assert "OpUnknown(71, 5) %bool 6 4 9" in disassemble(module)
+    assert assemble(disassemble(module)).to_bytes() == module.to_bytes()
+
+
+def test_comments_do_not_change_the_numbering():
+    assert assemble("%a = OpTypeBool ; id %1").to_bytes() == assemble("%a = OpTypeBool").to_bytes()
+
+
 def test_each_faulty_instruction_gets_one_error():
     with pytest.raises(CompileError) as raised:
         assemble("OpCapability A B C\n%t = OpTypeFloat\n%c = OpConstant %t 1\n%a = OpNope %b 1\nOpReturn")

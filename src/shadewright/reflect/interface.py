@@ -86,6 +86,10 @@ class Reflector:
         self.types = Types()
         self.reported: dict[Inst, list[Reported]] = {}  # what each node of the module became
         self._usage = Usage()
+        self._modes: dict[Inst, list[Inst]] = {}
+        for mode in module.modes:
+            if mode.args:  # an unknown instruction has none
+                self._modes.setdefault(mode.args[0], []).append(mode)
 
     def reflection(self) -> Reflection:
         module = self.module
@@ -161,7 +165,7 @@ class Reflector:
         used = self._usage.variables(inst.args[0])
         reached = set(used)
         interface = list(dict.fromkeys([variable for variable in inst.args[1:] if variable.words] + used))
-        modes = [mode for mode in self.module.modes if mode.args and mode.args[0] is inst.args[0]]
+        modes = self._modes.get(inst.args[0], [])
         size, ids = self._workgroup_size(inst.words[0], modes)
         entry = EntryPoint(
             name=name,

@@ -20,6 +20,7 @@ ORDINARY: Final = {
     Op.SpecConstantComposite: Op.ConstantComposite,
     Op.SpecConstantCompositeReplicateEXT: Op.ConstantCompositeReplicateEXT,
 }
+_MOST_PARTS: Final = 65532  # as many as an OpConstantComposite can list
 _UNDEFINED_COMPONENT: Final = 0xFFFFFFFF
 
 
@@ -138,6 +139,8 @@ class Folder:
         if not type.args:
             return [constant]
         count = type.words[0] if type.words else array_length(type)
+        if count > _MOST_PARTS:
+            raise failure(f"cannot work out a constant of more than {_MOST_PARTS} elements", constant.origin)
         return (constant.args or [self.pool.null(type.args[0])]) * count
 
 

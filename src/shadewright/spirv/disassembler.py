@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from librt.strings import read_u32_le
 
-from shadewright._shim import Final, final
+from shadewright._shim import EMPTY, Final, final
 from shadewright.spirv.forms import HEADER_WORDS, form_of, is_extended
 from shadewright.spirv.friendly_names import friendly_names
 from shadewright.spirv.grammar import CORE, InstructionSet
@@ -69,9 +69,18 @@ class _Printer:
         parts = self.parts
         form = form_of(op)
         entry = CORE.instructions.get(op)
+        first = start + (1 if form.typed else 0) + (1 if form.numbered else 0)
+        description: Description | None = None
+        words: list[int] = EMPTY
+        if entry is not None and (end - first > form.ids or end - first > form.limit):
+            words = [self.word(index) for index in range(first, end)]
+            leader = self.nodes[words[0]] if op == Op.Switch or is_extended(op) else None
+            description = Description(op, leader, words, len(words), True)
+        if entry is None or (description is not None and description.problem):
+            self.unknown(op, start, first, end, description)
+            return
         if op == Op.Function:
             parts.append("\n")
-        first = start + (1 if form.typed else 0) + (1 if form.numbered else 0)
         if form.numbered:
             result = self.name(self.word(first - 1))
             room = _RESULT_COLUMN - len(" = ") - len(result)
@@ -80,26 +89,28 @@ class _Printer:
             parts.append(" = ")
         else:
             parts.append(_MARGINS[_RESULT_COLUMN])
-        if entry is None:
-            parts.append(f"OpUnknown({op}, {end - start + 1})")
-            parts.extend([f" {self.word(index)}" for index in range(start, end)])
-            return
         parts.append(entry.name)
         if form.typed:
             parts.append(self.name(self.word(start)))
-        if end - first <= form.ids and end - first <= form.limit:
-            for index in range(first, end):
-                parts.append(self.name(self.word(index)))
-        else:
-            self.operands(op, self.word(start), [self.word(index) for index in range(first, end)])
+        if description is not None:
+            self.operands(op, self.word(start), words, description)
+            return
+        for index in range(first, end):
+            parts.append(self.name(self.word(index)))
 
-    def operands(self, op: int, leading: int, words: list[int]) -> None:
+    def unknown(self, op: int, start: int, first: int, end: int, description: Description | None) -> None:
+        """Also for a known instruction that has words to spare."""
+        ids = {first + slot.index for slot in description.slots if slot.is_id} if description is not None else set()
+        self.parts.append(f"{_MARGINS[_RESULT_COLUMN]}OpUnknown({op}, {end - start + 1})")
+        for index in range(start, end):
+            self.parts.append(self.name(self.word(index)) if index < first or index in ids else f" {self.word(index)}")
+
+    def operands(self, op: int, leading: int, words: list[int], description: Description) -> None:
         """`leading` is the first word of all: a constant's type, or a switch's selector."""
-        first = self.nodes[words[0]] if op == Op.Switch or is_extended(op) else None
+        first = self.nodes[words[0]] if is_extended(op) else None
         type = self.nodes[leading] if leading < len(self.nodes) else None
         if op == Op.Switch and type is not None:
             type = type.type
-        description = Description(op, first, words, len(words), True)
         raw = False  # after one `!` word, spirv-as takes no more names of enumerants
         for slot in description.slots:
             if slot.is_id:

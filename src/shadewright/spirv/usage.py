@@ -25,22 +25,23 @@ class Usage:
         return [inst for inst in reached if inst.op != Op.Function]
 
     def _references(self, owner: Inst) -> list[Inst]:
-        """The functions and variables named in a function's body or a variable's initialiser, with repeats."""
+        """The functions and variables named in a function's body or a variable's initialiser."""
         found = self._direct.get(owner)
         if found is None:
-            found = self._direct[owner] = []
-            _collect(owner, found)
+            named: dict[Inst, None] = {}
+            _collect(owner, named)
             for label in owner.body:
                 for inst in label.body:
-                    _collect(inst, found)
+                    _collect(inst, named)
+            found = self._direct[owner] = list(named)
         return found
 
 
-def _collect(inst: Inst, found: list[Inst]) -> None:
+def _collect(inst: Inst, found: dict[Inst, None]) -> None:
     for arg in inst.args:
         op = arg.op
         if op == Op.Variable or op == Op.UntypedVariableKHR:
             if arg.words[0] != StorageClass.Function:
-                found.append(arg)
+                found[arg] = None
         elif op == Op.Function:
-            found.append(arg)
+            found[arg] = None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import cache
 
 from shadewright.amdgpu.lower import images, inputs, memory, outputs  # noqa: F401  (importing registers their rules)
 from shadewright.amdgpu.lower.builtins import is_helper, launch_index
@@ -11,7 +12,7 @@ from shadewright.amdgpu.lower.ir import Value
 from shadewright.amdgpu.lower.shader import EXTENDED_RULES, RULES, Shader, Site, lowers
 from shadewright.amdgpu.lower.sources import Sources
 from shadewright.amdgpu.lower.types import Unsupported
-from shadewright.spirv.flow import Flow, incoming, merge_instruction, phis, successors
+from shadewright.spirv.flow import Flow, merge_instruction, phis, successors
 from shadewright.spirv.grammar import op_name
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.spec import BuiltIn, Decoration, ExecutionMode, LoopControl, Op, Scope, StorageClass
@@ -74,6 +75,7 @@ class FunctionLowering:
         self.sources = sources
         self.ir = shader.ir
         self._phi_slots: dict[Inst, list[Value]] = {}  # LLVM makes phis of these again
+        self._incoming = cache(lambda phi: dict(zip(phi.args[1::2], phi.args[::2], strict=True)))
         self._flow = Flow(shader.function)
 
     def _variables(self, storage: int) -> list[Inst]:
@@ -150,7 +152,7 @@ class FunctionLowering:
         shader, ir, last = self.shader, self.ir, label.body[-1]
         for target in dict.fromkeys(successors(label)):
             for phi in phis(target):
-                for value, slot in zip(shader.value(incoming(phi, label)), self._slots(phi), strict=True):
+                for value, slot in zip(shader.value(self._incoming(phi)[label]), self._slots(phi), strict=True):
                     ir.store(value, slot)
         names = [f"label %block{target.mark}" for target in successors(label)]
         if last.op == Op.Branch:
