@@ -58,7 +58,7 @@ def type_binary(context: Context, node: Binary) -> None:
         return
     if left.kind > MATRIX or right.kind > MATRIX or operator == T.CARET_CARET:
         return
-    scalar = _operand_scalar(node)
+    scalar = _operand_scalar(context, node)
     is_compound = node.token.kind > T.ASSIGN
     type = with_scalar(left, scalar) if is_compound else common_shape(left, right, scalar)
     if type is None or (is_compound and conversion_cost(context, right, type) == IMPOSSIBLE):
@@ -81,14 +81,14 @@ def type_binary(context: Context, node: Binary) -> None:
         node.traits = RUNTIME
 
 
-def _operand_scalar(node: Binary) -> int:
+def _operand_scalar(context: Context, node: Binary) -> int:
     operator = node.operator
     if operator >= T.AND_AND:
         return B1
     left = scalar_of(node.left.type)
     is_shift = operator == T.SHIFT_LEFT or operator == T.SHIFT_RIGHT
     if is_shift and left == LITERAL_INT and scalar_of(node.right.type) != LITERAL_INT:
-        return _shifted_literal(node)
+        return _shifted_literal(context, node)
     scalar = left if is_shift else common_scalar(left, scalar_of(node.right.type))
     if scalar == B1 and operator != T.EQUAL_EQUAL and operator != T.BANG_EQUAL:
         return I32
@@ -97,10 +97,11 @@ def _operand_scalar(node: Binary) -> int:
     )
 
 
-def _shifted_literal(node: Binary) -> int:
-    """`0xFFFFFFFF >> n` shifts zeros in, and `1 << n` is unsigned if n is."""
+def _shifted_literal(context: Context, node: Binary) -> int:
+    """`0xFFFFFFFF >> n` shifts zeros in, and up to HLSL 2021 `1 << n` is unsigned if n is."""
     numbers = node.left.value or [-1]
-    return U32 if min(numbers) >= 0 and (max(numbers) >= 1 << 31 or node.right.type.base == U32) else I32
+    follows_count = node.right.type.base == U32 and context.settings.version <= 2021
+    return U32 if min(numbers) >= 0 and (max(numbers) >= 1 << 31 or follows_count) else I32
 
 
 def _opcode(operator: int, base: int) -> int:
