@@ -191,3 +191,10 @@ def test_the_module_is_left_alone_and_threads_can_share_it():
         first, second = pool.map(lambda gpu: sw.to_amdgpu(module, gpu=gpu), ["gfx900", "gfx1100"])
     assert (first.images[0].encoding, second.wave) == ("gfx8", 32)
     assert module.to_bytes() == data
+
+
+def test_feedback_offsets_are_not_the_layout_of_an_output():
+    source = """layout(location = 0) in vec4 v;
+    layout(location = 0) out A { layout(xfb_offset = 0) vec4 a; vec4 b; layout(xfb_offset = 16) vec4 c; };
+    void main() { a = v; b = v * 2.0; c = v * 3.0; gl_Position = v; }"""
+    assert sorted(key for key in report(source, "vert").interface.exports.values() if key != "position") == [0, 1, 2]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from shadewright._shim import EMPTY
 from shadewright.spirv.flow import MAX_DEPTH, Block, Flow, successors
 from shadewright.spirv.spec import Op
 from shadewright.spirv.verify.faults import Fault
@@ -24,7 +25,7 @@ def check_constructs(flow: Flow) -> None:
             inner = block
             loop = loops[block.index] = block if block.continue_target is not None else loop
             nearest = breakable[block.index] = block if loop is block or last.op == Op.Switch else nearest
-        elif last.op == Op.Switch:
+        elif last.op == Op.Switch or (len(block.successors) == 2 and not _may_leave(block)):
             raise Fault(last, "has no OpSelectionMerge before it")
         previous: Block | None = None
         for label in successors(block.label):
@@ -47,6 +48,18 @@ def check_constructs(flow: Flow) -> None:
     for block in flow.tree:
         if block.continue_target is not None and not back_edges[block.index]:
             raise Fault(block.label.body[-2], "starts a loop that no block branches back to")
+
+
+def _may_leave(block: Block) -> bool:
+    """Whether one side of its branch goes to a block that a construct or another choice has already named."""
+    for target in block.successors if block.parent is not None else EMPTY:
+        if target.merge_of is not None or target.continue_of is not None or target.index <= block.index:
+            return True
+        if len(target.successors) == 1 and target.successors[0].merge_of is not None:  # as older optimisers left loops
+            return True
+        if any(source is not block and len(source.successors) > 1 for source in target.predecessors):
+            return True
+    return False
 
 
 def _check_header(header: Block, merge: Block) -> None:
