@@ -103,7 +103,11 @@ DAMAGE = [
     ("%a %start %j %latch", "%a %start", "OpPhi must name each block"),
     ("%a %start %j %latch", "%j %start %j %latch", "OpPhi needs as operand 1 a value"),
     ("OpLoopMerge %done", "OpLoopMerge %loop", "OpLoopMerge needs a merge block of its own"),
-    ("OpBranch %loop", "OpBranchConditional %c %loop %then", "OpBranchConditional has no OpSelectionMerge before it"),
+    (
+        "OpBranch %loop",
+        "OpBranchConditional %c %loop %other\n%other = OpLabel OpKill",
+        "OpBranchConditional has no OpSelectionMerge before it",
+    ),
     ("%c %then %joined", "%a %then %joined", "OpBranchConditional needs a boolean as operand 1"),
     ("Sqrt %i", "Sqrt %one", "OpExtInst needs a value of the same type as the result as operand 2"),
     ("OpBranch %joined", "OpBranch %body", "OpBranch enters or leaves a construct"),
