@@ -93,7 +93,7 @@ def is_shared_memory(target: Expr) -> bool:
         return False
     variable = root_variable(target)
     if variable is None or variable.storage != StorageClass.Function:
-        return variable is None or variable.storage != StorageClass.Private
+        return variable is None or variable.storage not in (StorageClass.Private, StorageClass.Uniform)
     if variable.mode >= OUT or variable.name == "this":
         variable.mode = IN_PLACE
     return variable.mode == IN_PLACE

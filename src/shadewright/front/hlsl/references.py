@@ -54,7 +54,7 @@ def _check_shared(context: Context, argument: Expr, parameter: Variable) -> None
 
     is_whole = not isinstance(argument, Property) and not (isinstance(argument, Field) and argument.swizzle[1:])
     is_alike = same_type(argument.type, parameter.type) or 0 <= argument.type.index == parameter.type.index
-    if not is_whole or not is_alike or not is_shared_memory(argument):
+    if not is_whole or not is_alike or access_of(argument) & READ_ONLY or not is_shared_memory(argument):
         wanted = f"a {spell(parameter.type)} in groupshared memory or a writable buffer"
         context.error(argument.token, f"'{parameter.name}' is used in place, so this must be {wanted}")
 
