@@ -17,6 +17,8 @@ from shadewright.spirv.tables.forms import FORMS
 
 NUMBERS = [0, 0, 1, 1, 2, 2, 3, 4, 5, 6, 7, 8, 12, 16, 32, 64, 255, 5349, 0xFFFF, 0x3FFFFF, 0x7FFFFFFF, 0xFFFFFFFF]
 BRANCHES = (Op.Branch, Op.BranchConditional, Op.Switch, Op.LoopMerge, Op.SelectionMerge, Op.Phi)
+# Our limits, and what the specification forbids although spirv-val lets it by.
+UNCHECKED = "more than|signedness|two cases of one value|NV (has no|needs)|OpSource needs"
 CONSUMERS = [
     *[sw.optimize] * 4,
     sw.reflect,
@@ -157,7 +159,7 @@ def _refused(error, data, rng):
         raise Fault(f"error without a word offset: {message}")
     if (
         rng.random() < 0.3
-        and "signedness" not in message
+        and not re.search(UNCHECKED, message)
         and not len(data) & 3
         and not checks.spirv_val(data, "vulkan1.3")
     ):

@@ -87,6 +87,8 @@ class Pointer:
 
     def gather(self, offset: int, read: Callable[[int], Value]) -> Value:
         """For registers, which have no address: reads every candidate, and selects."""
+        if not all(term.count for term in self.terms):
+            raise Unsupported("arithmetic on a pointer to an input")
         (first, _), *others = self.candidates(offset)
         result = read(first)
         for candidate, indices in others:

@@ -35,6 +35,7 @@ if TYPE_CHECKING:
 _UNKNOWN: Final = -1
 _COMPOSITES: Final = VECTORS | MATRIX | COOPERATIVE | ARRAY | STRUCT
 _UNDEFINED_COMPONENT: Final = 0xFFFFFFFF
+_SIZED_STORAGE: Final = (StorageClass.Function, StorageClass.Private, StorageClass.Input, StorageClass.Output)
 _MISFIT: Final = "has operands that do not fit its result type"
 
 
@@ -112,7 +113,7 @@ def _variable(inst: Inst) -> str:
         return "needs a pointer to a type that has values"
     if inst.words[0] == StorageClass.PhysicalStorageBuffer:
         return "cannot have the storage class PhysicalStorageBuffer"
-    if inst.words[0] in (StorageClass.Function, StorageClass.Private) and type.args and type.args[0].mark & UNSIZED:
+    if inst.words[0] in _SIZED_STORAGE and type.args and type.args[0].mark & UNSIZED:
         return "cannot hold a runtime array"
     return "" if type.words[0] == inst.words[0] else "and its type have different storage classes"
 
@@ -180,11 +181,18 @@ def _call(inst: Inst) -> str:
 
 def _bitcast(inst: Inst) -> str:
     to, of = inst.result_type, inst.args[0].result_type
-    numbers = INT | FLOAT | IVEC | FVEC
-    if to.mark & numbers and of.mark & numbers:
-        return "" if width_of(to) * count_of(to) == width_of(of) * count_of(of) else "changes the number of bits"
-    handles = INT | IVEC | POINTER
-    return "" if (to.mark & handles and of.mark & handles) or (to.mark & of.mark & COOPERATIVE) else _MISFIT
+    if to.mark & of.mark & (POINTER | COOPERATIVE):
+        return ""
+    sizes = [_bits(to), _bits(of)]
+    if 0 in sizes:  # a pointer whose size depends on the addressing model
+        return "" if (to.mark | of.mark) & POINTER and max(sizes) > 0 else _MISFIT
+    return "" if sizes[0] == sizes[1] else "changes the number of bits"
+
+
+def _bits(type: Inst) -> int:
+    if type.mark & POINTER:
+        return 64 if type.words[0] == StorageClass.PhysicalStorageBuffer else 0
+    return width_of(type) * count_of(type) if type.mark & (INT | FLOAT | IVEC | FVEC) else 0
 
 
 def _select(inst: Inst) -> str:
