@@ -116,6 +116,21 @@ def test_a_constant_that_doubles_at_each_level_is_refused():
         sw.to_wgsl(sw.Module.from_bytes(reference.assemble(text.replace("%local %zero", "%local %v40"))))
 
 
+@pytest.mark.parametrize(
+    ("writer", "declarations", "body", "message"),
+    [
+        ("hlsl", "in float gl_ClipDistance[7];", "o.x = gl_ClipDistance[1];", "clip or cull distances"),
+        ("hlsl", "layout(binding = 0) buffer B { float a[7], b[7]; };", "a = b;", "copied at once"),
+        ("wgsl", "layout(binding = 0, std140) buffer B { float a[7], b[7]; };", "a = b;", "repacked values"),
+    ],
+)
+def test_a_huge_array_is_refused_before_it_is_listed(writer, declarations, body, message):
+    text = reference.disassemble(reference.glslang(fragment(body, declarations), "frag"))
+    text = text.replace("%uint 7\n", "%uint 50000000\n")
+    with pytest.raises(sw.CompileError, match=message):
+        WRITERS[writer](sw.Module.from_bytes(reference.assemble(text)))
+
+
 def test_the_deepest_nesting_fits_a_small_stack():
     branches = "".join(f"if (v.x < {n}.0) o.x = {n}.0; else " for n in range(1020)) + "o = v;"
     module = sw.Module.from_bytes(reference.glslang(fragment(branches), "frag"))

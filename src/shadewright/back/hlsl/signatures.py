@@ -118,6 +118,8 @@ class Signature:
         name = slot.name or enumerant("BuiltIn", which)
         if which == BuiltIn.ClipDistance or which == BuiltIn.CullDistance:
             length = array_length(slot.type)
+            if length > _MOST_LOCATIONS:
+                raise writer.lacks(f"{length} clip or cull distances")
             for start in range(0, length, 4):
                 size = min(length - start, 4)
                 semantic = f"SV_{enumerant('BuiltIn', which)}{start // 4}"

@@ -152,9 +152,6 @@ class _Rewriter:
         return _Place(path, part, part.transposes or part.value, None)
 
     def pointer(self, place: _Place) -> Inst:
-        self.parts += 1
-        if self.parts > _MOST_PARTS:
-            raise lacks(f"a copy of more than {_MOST_PARTS} repacked values at once", self.current)
         variable = place.path[0]
         if len(place.path) == 1:
             return variable
@@ -165,6 +162,9 @@ class _Rewriter:
         count = member_count(place.value if place.column is not None else place.stored.value)
         if count < 0:
             raise lacks("a copy of an array whose size is not fixed", self.current)
+        self.parts += count
+        if self.parts > _MOST_PARTS:
+            raise lacks(f"a copy of more than {_MOST_PARTS} repacked values at once", self.current)
         if place.column is not None:
             return [self.part(place, self.overlay.uint(index)) for index in range(count)]
         return [self.step(place, self.overlay.uint(index)) for index in range(count)]

@@ -174,9 +174,6 @@ class _Rewriter:
         return place
 
     def pointer(self, place: _Place) -> Inst:
-        self.parts += 1
-        if self.parts > _MOST_PARTS:
-            raise failure(f"a value of more than {_MOST_PARTS} parts is copied at once", self.current.origin)
         offset = self.overlay.uint(place.offset & 0xFFFFFFFF)
         if place.computed is not None:
             offset = self.add(Op.IAdd, self.uint, [place.computed, offset]) if place.offset else place.computed
@@ -188,6 +185,9 @@ class _Rewriter:
         fixed = type.op != Op.TypeRuntimeArray and (type.op != Op.TypeArray or type.args[1].op == Op.Constant)
         if not fixed or is_array(place.buffer.result_type.args[0]):
             raise failure("an array whose size is not fixed is copied whole", self.current.origin)
+        self.parts += place.layout.count
+        if self.parts > _MOST_PARTS:
+            raise failure(f"a value of more than {_MOST_PARTS} parts is copied at once", self.current.origin)
         return place.layout.count
 
     def load(self, place: _Place) -> Inst:
