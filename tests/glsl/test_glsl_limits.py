@@ -89,6 +89,12 @@ def test_an_else_if_chain_may_be_longer_than_spirv_can_nest():
     assert compiled(numbered("if (n == THIS) colour.x = 1.0; else ", 5_000) + "discard;")
 
 
+def test_each_link_of_an_else_if_chain_may_have_an_attribute():
+    chain = numbered("[[flatten]] if (n == THIS) colour.x = 1.0; else ", 300) + "[[unroll]] for (;;) break;"
+    text = reference.disassemble(compiled(chain, "#extension GL_EXT_control_flow_attributes : require"))
+    assert (text.count(" Flatten"), text.count(" Unroll")) == (300, 1)
+
+
 def test_a_long_else_if_chain_takes_its_first_true_branch(runner):
     chain = numbered("if (k <= THIS) sum += NEXT; else ", 320)
     body = f"""int sum = 0;

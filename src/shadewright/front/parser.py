@@ -137,16 +137,19 @@ class Parser(ExpressionParser):
         elif token.kind == T.LEFT_BRACKET:
             attributes = self.attributes()
             statement = self.statement() if self.token is not token else self.simple_statement()
-            if isinstance(statement, Control):
-                statement.attributes = attributes + statement.attributes
-            elif isinstance(statement, Declaration) and attributes and attributes[0].is_attribute:
-                statement.qualifiers = attributes + statement.qualifiers
-            else:
-                self.diagnostics.warning(token, "attributes have no effect on this statement")
+            self.attach(token, attributes, statement)
         else:
             statement = self.simple_statement()
         self.depth -= 1
         return statement
+
+    def attach(self, token: Token, attributes: list[Qualifier], statement: Stmt) -> None:
+        if isinstance(statement, Control):
+            statement.attributes = attributes + statement.attributes
+        elif isinstance(statement, Declaration) and attributes and attributes[0].is_attribute:
+            statement.qualifiers = attributes + statement.qualifiers
+        else:
+            self.diagnostics.warning(token, "attributes have no effect on this statement")
 
     def simple_statement(self) -> Stmt:
         token = self.token
@@ -192,10 +195,15 @@ class Parser(ExpressionParser):
         first = last = If(token, self.condition(), self.statement())
         while self.token.text == "else":
             self.advance()
+            start = self.token
+            attributes = self.attributes() if start.kind == T.LEFT_BRACKET else EMPTY
             if self.token.text != "if":
-                last.otherwise = self.statement()
+                otherwise = last.otherwise = self.statement()
+                if attributes:
+                    self.attach(start, attributes, otherwise)
                 break
             following = If(self.advance(), self.condition(), self.statement())
+            following.attributes = attributes
             last.otherwise = following
             last = following
         return first
