@@ -121,7 +121,7 @@ def test_a_constant_that_doubles_at_each_level_is_refused():
     [
         ("hlsl", "in float gl_ClipDistance[7];", "o.x = gl_ClipDistance[1];", "clip or cull distances"),
         ("hlsl", "layout(binding = 0) buffer B { float a[7], b[7]; };", "a = b;", "copied at once"),
-        ("wgsl", "layout(binding = 0, std140) buffer B { float a[7], b[7]; };", "a = b;", "repacked values"),
+        ("wgsl", "layout(binding = 0, std140) buffer B { float a[7]; };", "float b[7]; a = b;", "repacked values"),
     ],
 )
 def test_a_huge_array_is_refused_before_it_is_listed(writer, declarations, body, message):

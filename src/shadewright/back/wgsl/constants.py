@@ -42,11 +42,15 @@ def fix_array_lengths(program: Program) -> None:
     for inst in globals + program.instructions():
         if inst.op != Op.TypePointer or inst.words[0] != StorageClass.Workgroup:
             pending += [type.args[1] for type in inst.args + ([inst.type] if inst.type else []) if type in arrays]
+    fixed: set[Inst] = set()
     while pending:
         inst = pending.pop()
-        if inst.op in ORDINARY or inst.op == Op.SpecConstantOp:
+        if (inst.op in ORDINARY or inst.op == Op.SpecConstantOp) and inst not in fixed:
             program.overlay.own()
+            fixed.add(inst)
             pending += inst.args
+    for inst in globals:  # operands first, so that each is worked out once
+        if inst in fixed:
             value = default_of(inst)
             inst.op, inst.args, inst.words = value.op, value.args, value.words
 
