@@ -127,6 +127,10 @@ def finish_stage(context: Context, token: Token) -> None:
         for variable in program.interface:
             if variable.used and variable.name in ("gl_Layer", "gl_ViewportIndex") and not program.opengl:
                 context.error(token, f"Vulkan does not let a tessellation control shader use '{variable.name}'")
+    elif stage == "rahit":
+        for variable in program.interface:
+            if variable.used and variable.storage == StorageClass.RayPayloadKHR:
+                context.error(variable.token, "an any-hit shader traces no rays; did you mean rayPayloadInEXT?")
     elif stage == "tese":
         for group in EXCLUSIVE_MODES[2:4]:
             if not _has_any(context, group):
