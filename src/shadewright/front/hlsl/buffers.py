@@ -116,7 +116,6 @@ def _atomic(context: Context, call: Call, ops: str, signed: bool = False) -> Exp
     texel = context.texels.get(target)
     variable = root_variable(target)
     if texel is not None:
-        context.has_texel_atomics = True
         operands = {"image": texel[0], "P": texel[1], **({"sample": texel[2]} if texel[2:] else {})}
         pointer, scope = "@texel", "@scope"
     else:
@@ -128,6 +127,7 @@ def _atomic(context: Context, call: Call, ops: str, signed: bool = False) -> Exp
         context.program.needs_legalizing |= variable is not None and variable.mode == IN_PLACE
         is_local = variable is not None and variable.storage == StorageClass.Workgroup
         operands, pointer, scope = {"&dest": target}, "&dest", f"{Scope.Workgroup}u" if is_local else "@scope"
+    context.has_atomics = True
     plain = numeric(type.base)
     if compares:
         operands["compare"] = implicit(context, values[0], plain)
@@ -140,11 +140,13 @@ def _atomic(context: Context, call: Call, ops: str, signed: bool = False) -> Exp
     return steps.done(token)
 
 
-def check_atomic_formats(context: Context, module: Module) -> None:
-    """After lowering, which tells the format of the texture behind each parameter."""
+def check_atomics(context: Context, module: Module) -> None:
+    """After lowering, which tells what texture is behind each parameter, and which shared memory is a payload."""
     for inst in [inst for function in module.functions for label in function.body for inst in label.body]:
         if inst.op == Op.ImageTexelPointer and inst.args[0].result_type.args[0].words[-1] not in _ATOMIC_FORMATS:
             context.error(inst.origin, "an atomic operation needs a texture with a format such as r32ui")
+        elif Op.AtomicLoad <= inst.op <= Op.AtomicXor and inst.args[0].result_type.words[0] == StorageClass.Output:
+            context.error(inst.origin, "an atomic operation on a payload needs Vulkan 1.2 or later")
 
 
 def _word_atomic(context: Context, call: Call, name: str) -> Expr:

@@ -64,10 +64,10 @@ def _compile(context: Context) -> Module | None:
 
 
 def _check_lowered(context: Context, module: Module) -> None:
-    if context.has_texel_atomics:
-        from shadewright.front.hlsl.buffers import check_atomic_formats
+    if context.has_atomics:
+        from shadewright.front.hlsl.buffers import check_atomics
 
-        check_atomic_formats(context, module)
+        check_atomics(context, module)
     if context.mesh_arrays and not context.has_nvidia_meshes:
         from shadewright.front.hlsl.meshes import check_reads
 

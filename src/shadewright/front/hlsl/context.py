@@ -260,7 +260,7 @@ class Context(Checker):
         self.mesh_arrays: dict[Variable, Port] = {}
         self.mesh_places: dict[Expr, tuple[Port, Expr]] = {}  # with the vertex's or primitive's index
         self.mesh_parts: set[Expr] = set()  # those, and their components
-        self.has_texel_atomics = False
+        self.has_atomics = False
         self.texels: dict[Expr, list[Expr]] = {}  # the image and coordinates of each `image[...]`
 
     def release(self) -> None:
