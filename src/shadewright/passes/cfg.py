@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 from shadewright._shim import EMPTY
-from shadewright.spirv.flow import Block, Flow, incoming, merge_instruction, phis, successors
+from shadewright.spirv.flow import phis
 from shadewright.spirv.graph import Inst
 from shadewright.spirv.spec import Op
-
-__all__ = ["Block", "Flow", "incoming", "merge_instruction", "phis", "successors"]
-__all__ += ["branch", "new_label", "rename_predecessor", "substitute"]
 
 
 def new_label(body: list[Inst]) -> Inst:

@@ -25,7 +25,7 @@ from shadewright.spirv.graph import IMPLIED, NAME, WHOLE, Inst, Module, Note
 from shadewright.spirv.groups import apply_group
 from shadewright.spirv.spec import ExecutionMode, Op
 from shadewright.spirv.tables.forms import PARAMETER_COUNTS
-from shadewright.spirv.words import bytes_string, string_end, string_words
+from shadewright.spirv.words import bytes_string, ends_a_string, string_end, string_words
 
 if TYPE_CHECKING:
     from mypy_extensions import i64
@@ -299,7 +299,7 @@ class _Reader:
         if at >= end:
             return
         if kind == "LiteralString":
-            if self.word(end - 1) >> 24:
+            if not ends_a_string(self.word(end - 1)):
                 raise self.damaged("its string has no end")
             return
         word = self.word(at)

@@ -52,10 +52,14 @@ def words_bytes(words: list[int]) -> bytes:
     return writer.getvalue()
 
 
+def ends_a_string(word: int) -> bool:
+    return not (word & 0xFF and word & 0xFF00 and word & 0xFF0000 and word >> 24)
+
+
 def string_length(words: list[int], start: int) -> int:
     """How many words the string at `start` takes; one more than there are if it has no end."""
     end = start
-    while end < len(words) and words[end] >> 24:
+    while end < len(words) and not ends_a_string(words[end]):
         end += 1
     return end - start + 1
 

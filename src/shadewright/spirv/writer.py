@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from _thread import allocate_lock
+
 from librt.strings import BytesWriter, write_u32_le
 
-from shadewright._shim import TYPE_CHECKING, final
+from shadewright._shim import TYPE_CHECKING, Final, final
 from shadewright.source.diagnostics import CompileError, failure
 from shadewright.spirv.forms import ANY, MAGIC, form_of, has_narrow_selector, is_extended
 from shadewright.spirv.graph import IMPLIED, NAME, NEW, WHOLE, Inst, Module, Note
@@ -14,9 +16,12 @@ from shadewright.spirv.words import string_bytes
 if TYPE_CHECKING:
     from mypy_extensions import i64
 
+_NUMBERING: Final = allocate_lock()  # threads may write one module whose nodes have no ids yet
+
 
 def write(module: Module) -> bytes:
-    return _Writer(module).write()
+    with _NUMBERING:
+        return _Writer(module).write()
 
 
 @final

@@ -6,7 +6,7 @@ from shadewright._shim import EMPTY, TYPE_CHECKING, Final, final
 from shadewright.spirv.flow import Block
 from shadewright.spirv.forms import is_extended
 from shadewright.spirv.graph import Inst
-from shadewright.spirv.spec import BuiltIn, Decoration, Op
+from shadewright.spirv.spec import BuiltIn, Decoration, Op, StorageClass
 from shadewright.spirv.verify.faults import Fault
 from shadewright.spirv.verify.signatures import (
     A_TYPE,
@@ -55,6 +55,8 @@ class Checker:
             self.operands(inst, signature, 0)
             if op == Op.SpecConstantOp:
                 self.specialisation(inst)
+            elif op == Op.Store and _is_read_only(inst.args[0].result_type.words[0]):
+                raise Fault(inst, "writes to memory that is read-only")
         if inst.type is not None:
             inst.mark = DESCRIPTION if is_extended(op) and inst.args[0] in self.describing else self.here
         if inst.notes:
@@ -155,6 +157,10 @@ class Checker:
                     problem = "needs a constant or a global variable as its value"
             if problem:
                 raise Fault(inst, problem, note)
+
+
+def _is_read_only(storage: int) -> bool:
+    return storage in (StorageClass.Input, StorageClass.UniformConstant, StorageClass.PushConstant)
 
 
 def _is_size(inst: Inst) -> bool:
