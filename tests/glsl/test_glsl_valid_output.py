@@ -90,3 +90,26 @@ def test_arrays_of_arrays_of_resources_get_one_dimension(runner):
     flat = source % ("[6]", "[6]", "[i * 3 + 2]", "[4 + i]", "[2]")
     ours = reference.validate(sw.compile(nested, "glsl", "frag", target_env="vulkan1.3").to_bytes())
     reference.assert_same_behaviour(runner, reference.glslang(flat, "frag"), ours)
+
+
+@pytest.mark.parametrize(
+    ("matrix", "array", "is_right"),
+    [
+        ("float16_t, gl_ScopeSubgroup, 8, 16, gl_MatrixUseA", "float16_t v[16]", True),
+        ("float16_t, gl_ScopeSubgroup, 16, 32, gl_MatrixUseB", "uint v[8]", True),
+        ("float16_t, gl_ScopeSubgroup, 8, 32, gl_MatrixUseAccumulator", "uint v[16]", True),
+        ("float16_t, gl_ScopeSubgroup, 16, 8, gl_MatrixUseA", "float16_t v[8]", False),
+        ("float, gl_ScopeSubgroup, 8, 32, gl_MatrixUseAccumulator", "float v[8]", False),
+        ("double, gl_ScopeSubgroup, 8, 4, gl_MatrixUseA", "double v[4]", False),
+    ],
+)
+def test_an_array_must_fit_its_cooperative_matrix(matrix, array, is_right):
+    extensions = "KHR_cooperative_matrix KHR_memory_scope_semantics QCOM_cooperative_matrix_conversion"
+    lines = [f"#extension GL_{name} : enable" for name in [*extensions.split(), "EXT_shader_explicit_arithmetic_types"]]
+    body = f"void main() {{ coopmat<{matrix}> m; {array}; vectorToCoopmatQCOM(v, m); coopmatToVectorQCOM(m, v); }}"
+    text = "\n".join(["#version 450", *lines, body])
+    if is_right:
+        reference.validate(sw.compile(text, "glsl", "comp", target_env="vulkan1.3").to_bytes())
+    else:
+        with pytest.raises(sw.CompileError, match="QCOM' must"):
+            sw.compile(text, "glsl", "comp", target_env="vulkan1.3")

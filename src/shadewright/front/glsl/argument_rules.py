@@ -28,6 +28,9 @@ _STORAGES: Final = (
 )
 _FLAGS: Final = MemorySemantics.MakeAvailable | MemorySemantics.MakeVisible | MemorySemantics.Volatile
 _WORKGROUP_STAGES: Final = ("comp", "task", "mesh", "tesc")
+_FACTOR_ELEMENTS: Final = (types.I8, types.U8, types.F16, types.F32)
+_WIDE_ELEMENTS: Final = (types.I32, types.U32, types.F16, types.F32)
+_WIDE_WORDS: Final = "int, uint, float16_t or float"
 _EXTENDED_TYPES: Final = {
     types.I8: "int8",
     types.U8: "int8",
@@ -237,14 +240,48 @@ def _tensor_setter(arguments: _Arguments, fixed: int, for_each_dimension: int) -
         arguments.context.error(arguments.call.token, f"'{arguments.name}' takes {count} integers after the tensor")
 
 
-def _arrays(arguments: _Arguments) -> None:
-    for name in ("source", "result"):
-        if name in arguments.positions:
-            type = arguments.type(name)
-            holds = type.kind == ARRAY and type.element.kind == SCALAR and type.element.base != types.B1
-            if arguments.demand(name, holds, "be an array of numbers") and "m" in arguments.positions:
-                fits = type.element.base in (types.U32, arguments.type("m").base)
-                arguments.demand(name, fits, "hold the matrix's elements, or uints")
+def _is_array_of(arguments: _Arguments, name: str, bases: tuple[int, ...], what: str) -> bool:
+    type = arguments.type(name)
+    holds = type.kind == ARRAY and type.element.kind == SCALAR and type.element.base in bases
+    return arguments.demand(name, holds, f"be an array of {what}")
+
+
+def _bits(array: Type) -> int:
+    """Or -1 if its length can be specialised."""
+    return -1 if array.length_source is not None else array.length * types.WIDTHS[array.element.base]
+
+
+def _array_pair(arguments: _Arguments) -> None:
+    if all(_is_array_of(arguments, name, _WIDE_ELEMENTS, _WIDE_WORDS) for name in ("source", "result")):
+        source, result = arguments.type("source"), arguments.type("result")
+        if "start" in arguments.positions:
+            arguments.demand("result", result.element is source.element, "have the element type of 'source'")
+            arguments.demand("start", arguments.type("start").base in (types.I32, types.U32), "have 32 bits")
+        else:
+            holds = _agree(_bits(source), _bits(result))
+            arguments.demand("result", holds, "have as many bits as 'source'")
+
+
+def _matrix_line(arguments: _Arguments) -> None:
+    """An invocation's array is one row of the matrix, or one column if the use is B."""
+    name = "source" if "source" in arguments.positions else "result"
+    matrix = arguments.type("m")
+    sizes = _sizes(matrix)
+    if not arguments.demand("m", len(sizes) == 4 and _agree(sizes[0], Scope.Subgroup), "be a coopmat of a subgroup"):
+        return
+    is_factor, width = 0 <= sizes[3] < 2, types.WIDTHS[matrix.base]
+    line = sizes[1] if sizes[3] == 1 else sizes[2] if sizes[3] >= 0 else -1
+    if is_factor:
+        holds = matrix.base in _FACTOR_ELEMENTS and _agree(line * width, 256)
+        arguments.demand("m", holds, "have 256 bits of bytes, float16_t or float in each row (A) or column (B)")
+    elif sizes[3] >= 0:
+        arguments.demand("m", matrix.base in _WIDE_ELEMENTS, f"be made of {_WIDE_WORDS}")
+    if _is_array_of(arguments, name, (types.U32, matrix.base), "the matrix's elements, or of uint"):
+        array = arguments.type(name)
+        holds = _agree(_bits(array), 256 if is_factor else line * width)
+        if is_factor and line < 0 and array.element.base != types.U32:
+            holds = array.length_source is not None
+        arguments.demand(name, holds, "be as long as a row of 'm', or as a column if its use is B")
 
 
 def _interlock(arguments: _Arguments) -> None:
@@ -281,8 +318,8 @@ _RULES: Final[dict[str, Callable[[_Arguments], None]]] = {
         f"setTensor{name}NV": lambda arguments: _tensor_setter(arguments, 0, 1)
         for name in "LayoutBlockSize LayoutDimension LayoutStride ViewDimensions ViewStride".split()
     },
-    "bitcastQCOM": _arrays,
-    "extractSubArrayQCOM": _arrays,
-    "vectorToCoopmatQCOM": _arrays,
-    "coopmatToVectorQCOM": _arrays,
+    "bitcastQCOM": _array_pair,
+    "extractSubArrayQCOM": _array_pair,
+    "vectorToCoopmatQCOM": _matrix_line,
+    "coopmatToVectorQCOM": _matrix_line,
 }
