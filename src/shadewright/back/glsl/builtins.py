@@ -53,6 +53,8 @@ class Builtins:
         is_block = block.op == Op.TypeStruct
         number = block.decoration(Decoration.BuiltIn, 0) if is_block else variable.decoration(Decoration.BuiltIn)
         array = self._array(variable, number, is_block)
+        if is_block and is_array(type) and not array:
+            raise writer.lacks("an array of built-in blocks in this stage", variable)
         if array or is_array(type) or is_block:
             writer.scattered[variable] = UINT if number in UNSIGNED_BUILTINS and not array else INT
         elif writer.shape(type).kind == (INT if number in UNSIGNED_BUILTINS else UINT):
