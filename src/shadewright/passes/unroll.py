@@ -92,6 +92,8 @@ class _Loop:
             return False
         if header.continuing is not None or header.merge_of is not None or self.most_turns < 1:
             return False
+        if self.continue_target.merge_of is not None:  # older compilers let an `if` merge there
+            return False
         self.entry, self.latch = header.predecessors[0].label, header.predecessors[1].label
         sources = EMPTY if self.continue_target is header else self.continue_target.predecessors
         for source in sources:

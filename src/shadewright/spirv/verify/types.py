@@ -46,6 +46,8 @@ _WRONG_PART: Final = "cannot be made of that type"
 def _define(type: Inst, traits: int) -> str:
     depth = 0
     for part in type.args:
+        if part.op == Op.TypeNodePayloadArrayAMDX and type.words != [StorageClass.NodePayloadAMDX]:
+            return _WRONG_PART
         if part.type is None:
             depth = max(depth, (part.mark >> DEPTH_SHIFT) + 1)
     type.mark = traits | depth << DEPTH_SHIFT
