@@ -99,3 +99,13 @@ def test_strict_floats(capsys):
     assert run_dxc(f"{BASE} -Gis -Fo a.spv -Fc -") == 0
     reference.validate(Path("a.spv").read_bytes(), env="vulkan1.0")
     assert "SignedZeroInfNanPreserve 32" in capsys.readouterr().out
+
+
+def test_legacy_macro_expansion():
+    Path("paste.hlsl").write_text(
+        "#define SLOT 3\n#define AT(n) register(b##n)\ncbuffer C : AT(SLOT) { float4 c; };\n"
+        "float4 main() : SV_Target { return c; }"
+    )
+    assert run_dxc("-spirv -T ps_6_0 paste.hlsl -Fo a.spv") == 1
+    assert run_dxc("-spirv -T ps_6_0 paste.hlsl -Fo a.spv -flegacy-macro-expansion") == 0
+    assert "Binding 3" in reference.disassemble(Path("a.spv").read_bytes())

@@ -30,7 +30,7 @@ _NO_EFFECT: Final = (
     "-nologo -Ges -Gfa -Gfp -Vd -Zss -Zsb -Qembed_debug -Qstrip_debug -Qstrip_reflect -Qstrip_priv -fcgl "
     "-Qstrip_rootsignature -all-resources-bound -all_resources_bound -res-may-alias "
     "-fspv-reduce-load-size -fspv-fix-func-call-arguments "
-    "-enable-payload-qualifiers -disable-payload-qualifiers -fdiagnostics-show-option -flegacy-macro-expansion "
+    "-enable-payload-qualifiers -disable-payload-qualifiers -fdiagnostics-show-option "
     "-pack-prefix-stable"
 )
 
@@ -67,6 +67,7 @@ COMMAND: Final = Command(
         Flag("-enable-16bit-types", "", "half and the min16 types have 16 bits, and int16_t and its kin exist"),
         Flag("-ffinite-math-only", "", "min and max may ignore NaN"),
         Flag("-fno-finite-math-only", "", "they may not (the default)"),
+        Flag("-flegacy-macro-expansion", "", "expand a macro's arguments before ## joins them, as FXC does"),
         Flag("-Gis", "", "the driver must preserve NaN, infinities and the sign of zero"),
         Flag("-pack-optimized -pack_optimized", "", "let small inputs and outputs between stages share locations"),
         Flag("-auto-binding-space", "SET", "the set of resources that name none"),
@@ -168,6 +169,7 @@ def _settings(arguments: Arguments) -> HlslOptions:
     settings.old_semantics = has("-Gec")
     settings.sorts_locations = arguments.get("-fvk-stage-io-order") == "alpha"
     settings.packs_locations = has("-pack-optimized") and not settings.sorts_locations
+    settings.expands_before_pasting = has("-flegacy-macro-expansion")
     settings.strict_floats = has("-Gis")
     settings.silenced = [name[3:] for name in arguments.all("-W") if name.startswith("no-")]
     settings.allows_missing_return = "return-type" in settings.silenced

@@ -40,6 +40,7 @@ class HlslOptions:
         self.packs_locations = False  # small inputs and outputs share locations
         self.finite_math = False
         self.strict_floats = False  # the driver must preserve NaN, infinities and the sign of zero
+        self.expands_before_pasting = False  # the operands of ##, as FXC does
         self.silenced: list[str] = []  # groups of warnings, by DXC's names
         self.allows_missing_return = False
         self.reflects = False  # keep semantics and counter buffers as decorations

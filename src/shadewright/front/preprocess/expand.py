@@ -41,6 +41,7 @@ class Expander:
         self.macros = macros
         self.includes = includes
         self.diagnostics = diagnostics
+        self.always_expands = macros.options.hlsl is not None and macros.options.hlsl.expands_before_pasting
         self.budget = MAX_EXPANSION
         self.nesting = 0
         self.counter = 0
@@ -251,7 +252,7 @@ class Expander:
                     pasting = False
                     if not tokens and out:
                         out.pop()
-                elif not pasting and not (i < len(body) and body[i].kind == HASH_HASH):
+                elif self.always_expands or not (pasting or (i < len(body) and body[i].kind == HASH_HASH)):
                     tokens = self._expanded(arguments, expanded, slot, name)
                 self._spend(len(tokens), name)
                 out.extend(tokens)
