@@ -136,6 +136,7 @@ class Program:
         self.settles_offsets = False  # a texel offset has to become constant by inlining and unrolling
         self.prunes_branches = False  # an `if` with a constant condition may hide what the stage lacks
         self.keep_variables = False  # for debuggers: every local lives in memory
+        self.shares_trees = False  # with other programs, so lowering must leave them
         self.language = 0  # a SourceLanguage
         self.language_version = 0
         self.source_extensions: list[str] = []

@@ -267,6 +267,13 @@ class Block(Stmt):
         self.statements = statements
         self.end = end
 
+    def discard(self) -> None:
+        """Frees it while it is still in the processor's cache.
+
+        Lowering what is left is an internal error, where an empty body would be a wrong shader.
+        """
+        self.statements = [Evaluate(self.token, Missing(self.token))]
+
 
 @final
 class Evaluate(Stmt):

@@ -17,7 +17,7 @@ from shadewright.front.glsl.tables.requirements import MESH
 from shadewright.front.lower.program import lower_program
 from shadewright.front.options import Options
 from shadewright.front.preprocessed import Directive, Preprocessed
-from shadewright.front.syntax import Evaluate, FunctionDeclaration, Missing, Stmt
+from shadewright.front.syntax import FunctionDeclaration, Stmt
 from shadewright.source.diagnostics import Diagnostics
 from shadewright.spirv.graph import Module
 
@@ -82,12 +82,12 @@ def _check_afresh(checker: Context, parser: GlslParser, directives: list[Directi
             checker.check_declaration(declaration)
             if isinstance(declaration, FunctionDeclaration) and declaration.token.text not in in_reach:
                 if declaration.body is not None:
-                    # Lowering this is an internal error, where an empty body would be a wrong shader.
-                    declaration.body.statements = [Evaluate(declaration.token, Missing(declaration.token))]
+                    declaration.body.discard()
 
 
 def _check_with_reuse(checker: Context, parser: GlslParser, directives: list[Directive], reuse: Reuse) -> None:
     tokens = parser.tokens
+    checker.program.shares_trees = True
     reuse.start(checker)
     while True:
         start = parser.position

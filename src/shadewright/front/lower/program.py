@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from shadewright._guard import WORKING
 from shadewright._shim import EMPTY, final
 from shadewright.front.limits import MAX_LOCALS
 from shadewright.front.lower.emitter import Emitter, Instance, new_label
@@ -135,6 +136,9 @@ def _function(emitter: Emitter, instance: Instance) -> None:
             value = value_of(emitter, variable.initializer)
             store(emitter, variable_place(emitter, variable), value)
     lower_statement(emitter, function.body)
+    # With no resources among its parameters, it has no other instance.
+    if not (instance.types or emitter.program.shares_trees or WORKING.exits_soon):
+        function.body.discard()
     emitter.origin = function.body.end
     if emitter.live and function.result is VOID:
         emitter.finish(Op.Return, EMPTY, EMPTY)
