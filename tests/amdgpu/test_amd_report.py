@@ -164,7 +164,7 @@ def test_refusals_say_why(source, stage, gpu, message):
 def test_a_module_that_is_not_valid_gets_an_error():
     text = reference.disassemble(binary(SIMPLE.replace("* w", "* 7"), "frag"))
     damaged = re.sub(r"(OpStore %o0) \S+", r"\1 %float_7", text)
-    with pytest.raises(sw.CompileError, match="spirv-val"):
+    with pytest.raises(sw.CompileError, match=r"word \d+: OpStore"):
         sw.to_amdgpu(sw.Module.from_bytes(reference.assemble(damaged)))
 
 

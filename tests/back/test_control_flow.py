@@ -164,5 +164,5 @@ def test_flow_that_is_not_structured_is_refused():
         %b = OpLabel
         %result = OpIAdd %uint %x %c1"""
     text = ASSEMBLY.format(constants="%c0 = OpConstant %uint 0\n%c1 = OpConstant %uint 1", body=body)
-    with pytest.raises(sw.CompileError, match="not structured"):
+    with pytest.raises(sw.CompileError, match="no OpSelectionMerge"):
         sw.to_hlsl(sw.Module.from_bytes(reference.assemble(text)))

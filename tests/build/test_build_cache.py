@@ -42,7 +42,7 @@ CHANGES = {
     "a header of some variants": (lambda: edit("shadows.glsl", "0.5", "0.4"), 6),
     "a header earlier on the path": (lambda: write({"first/tint.glsl": "#define tint() vec4(1)\n"}), 9),
     "a comment": (lambda: edit("lit.frag", "void", "// new\nvoid"), 0),
-    "a pragma": (lambda: edit("lit.frag", "void", "#pragma use_vulkan_memory_model\nvoid"), 9),
+    "a pragma": (lambda: edit("lit.frag", "void", "#pragma STDGL invariant(all)\nvoid"), 9),
     "the version": (lambda: edit("lit.frag", "450", "460"), 9),
     "a flag": (lambda: edit("shaders.toml", "format = 1", "format = 1\noptimize = true"), 9),
     "the environment": (lambda: edit("shaders.toml", "format = 1", 'format = 1\ntarget_env = "vulkan1.2"'), 9),

@@ -92,7 +92,8 @@ def _work(job, progress, scratch):
     os.dup2(os.open(scratch / "log", os.O_WRONLY | os.O_CREAT | os.O_TRUNC), 2)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     hard = resource.getrlimit(resource.RLIMIT_AS)[1]
-    resource.setrlimit(resource.RLIMIT_AS, (MEMORY if hard < 0 else min(hard, MEMORY), hard))
+    inherited = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()  # large under pytest
+    resource.setrlimit(resource.RLIMIT_AS, (inherited + MEMORY if hard < 0 else min(hard, inherited + MEMORY), hard))
     faulthandler.enable(2)
     faulthandler.register(signal.SIGPROF, 2, chain=True)
     threading.stack_size(STACK)
