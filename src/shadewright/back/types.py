@@ -5,8 +5,7 @@ from __future__ import annotations
 from shadewright._shim import EMPTY, final, mypyc_attr
 from shadewright.passes.resources import is_handle
 from shadewright.spirv.graph import Inst
-from shadewright.spirv.layout import Layout, without_arrays
-from shadewright.spirv.shape import BOOL, FLOAT, INT, UINT, Shape
+from shadewright.spirv.layout import Layout, shape_of, without_arrays
 from shadewright.spirv.spec import Decoration, Op, StorageClass
 
 
@@ -19,22 +18,6 @@ class TypeInfo:
         self.members: list[str] = EMPTY  # of a struct
         self.decorations: list[int] = EMPTY  # a bit for each of the first kinds that a member has
         self.touched = 0  # a bit for each of its first members that the code has named so far
-
-
-def shape_of(type: Inst) -> Shape:
-    """Of a scalar, vector or matrix. Any other type has 0 rows."""
-    rows = columns = 1
-    if type.op == Op.TypeMatrix:
-        columns = type.words[0]
-        type = type.args[0]
-    if type.op == Op.TypeVector:
-        rows = type.words[0]
-        type = type.args[0]
-    if type.op == Op.TypeFloat and len(type.words) == 1:
-        return Shape(FLOAT, type.words[0], rows, columns)
-    if type.op == Op.TypeInt:
-        return Shape(INT if type.words[1] else UINT, type.words[0], rows, columns)
-    return Shape(BOOL, 32, rows if type.op == Op.TypeBool else 0, columns)
 
 
 def is_aggregate(type: Inst) -> bool:

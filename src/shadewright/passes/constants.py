@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 
 from shadewright._shim import Final, final
-from shadewright.spirv.constants import scalar_constant, scalar_shape, scalar_value
+from shadewright.spirv.constants import scalar_constant, scalar_value
 from shadewright.spirv.evaluate import STD450, evaluate, signed
 from shadewright.spirv.graph import Inst, Module
-from shadewright.spirv.layout import scalar_of
+from shadewright.spirv.layout import scalar_of, shape_of
 from shadewright.spirv.pool import Pool
 from shadewright.spirv.shape import FLOAT, UINT, Number, Shape
 from shadewright.spirv.spec import Capability, ExecutionMode, Op, Std450
@@ -197,14 +197,5 @@ def _storage_only_types(module: Module) -> set[Inst]:
 
 
 def _shape(type: Inst) -> Shape | None:
-    rows = columns = 1
-    if type.op == Op.TypeMatrix:
-        columns = type.words[0]
-        type = type.args[0]
-    if type.op == Op.TypeVector:
-        rows = type.words[0]
-        type = type.args[0]
-    if not Op.TypeBool <= type.op <= Op.TypeFloat or (type.op == Op.TypeFloat and len(type.words) > 1):
-        return None
-    scalar = scalar_shape(type)
-    return Shape(scalar.kind, scalar.width, rows, columns) if scalar.width in _WIDTHS else None
+    shape = shape_of(type)
+    return shape if shape.rows and shape.width in _WIDTHS else None

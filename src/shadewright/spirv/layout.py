@@ -8,12 +8,29 @@ from __future__ import annotations
 from shadewright._shim import Final, final
 from shadewright.source.diagnostics import failure
 from shadewright.spirv.graph import Inst
+from shadewright.spirv.shape import BOOL, FLOAT, INT, UINT, Shape
 from shadewright.spirv.spec import Decoration, Op
 from shadewright.spirv.words import words_integer
 
 MAX_NESTING: Final = 255  # the specification's limit for structs
 _POINTER_SIZE: Final = 8
 _BOOL_SIZE: Final = 4
+
+
+def shape_of(type: Inst) -> Shape:
+    """Of a scalar, vector or matrix. Any other type has 0 rows."""
+    rows = columns = 1
+    if type.op == Op.TypeMatrix:
+        columns = type.words[0]
+        type = type.args[0]
+    if type.op == Op.TypeVector:
+        rows = type.words[0]
+        type = type.args[0]
+    if type.op == Op.TypeFloat and len(type.words) == 1:
+        return Shape(FLOAT, type.words[0], rows, columns)
+    if type.op == Op.TypeInt:
+        return Shape(INT if type.words[1] else UINT, type.words[0], rows, columns)
+    return Shape(BOOL, 32, rows if type.op == Op.TypeBool else 0, columns)
 
 
 def is_array(type: Inst) -> bool:
