@@ -112,7 +112,7 @@ from shadewright.spirv.requirements import declare_requirements
 module = Module.from_bytes(sys.stdin.buffer.read())
 declare_requirements(module)
 module.clone().to_bytes()
-print(*sys.modules)"""
+print(*[name for name, each in sys.modules.items() if type(each) is type(sys)])  # a packed table is no module yet"""
     for binary in (fragment(env=env), compute):
         loaded = subprocess.run([sys.executable, "-c", script], input=binary, capture_output=True, check=True).stdout
         assert b"tables.forms" in loaded and b"tables.core" not in loaded and b"spirv.edit" not in loaded
